@@ -1,0 +1,1 @@
+"""The tagger itself: formats, counts, estimation and decoding. It never imports Beam."""

@@ -1,0 +1,36 @@
+"""Sentences as flat arrays: what every format and every Python list becomes."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from hmmcore.compiled import I32
+
+Column = Literal["upos", "xpos"]
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Some whole sentences, with no Python object per word.
+
+    Attributes:
+        data: valid UTF-8 that the spans point into, in any order.
+        words: (words, 2), the start and end of each word. No word is empty.
+        sentences: (sentences + 1,), the index of each sentence's first word, then the word count.
+        tags: (words, 2), the span of each word's tag, empty where a word has none.
+            None when the text is read for tagging.
+        column: the CoNLL-U column that the tags came from, if any.
+    """
+
+    data: bytes
+    words: I32
+    sentences: I32
+    tags: I32 | None = None
+    column: Column | None = None
+
+    @property
+    def word_count(self) -> int:
+        return len(self.words)
+
+    @property
+    def sentence_count(self) -> int:
+        return len(self.sentences) - 1

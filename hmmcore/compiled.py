@@ -1,0 +1,42 @@
+"""How kernels are compiled, and the array types that they take.
+
+Kernels run without numba's reference counting, whose atomic operations on shared arrays cost more
+than the work in our inner loops. So a kernel cannot allocate: its caller passes every array in.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Bools = NDArray[np.bool_]
+U8 = NDArray[np.uint8]
+U16 = NDArray[np.uint16]
+U32 = NDArray[np.uint32]
+U64 = NDArray[np.uint64]
+I16 = NDArray[np.int16]
+I32 = NDArray[np.int32]
+I64 = NDArray[np.int64]
+F32 = NDArray[np.float32]
+F64 = NDArray[np.float64]
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: _Function) -> _Function:
+    """Compile a function that Python calls. It releases the GIL and is cached on disk."""
+    return cast(_Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+
+
+def object_kernel(function: _Function) -> _Function:
+    """Compile a function that reads or makes Python objects, and so must hold the GIL."""
+    return cast(_Function, numba.njit(cache=True, **_OPTIONS)(function))
+
+
+def inlined(function: _Function) -> _Function:
+    """Compile a function that only kernels call. Calling it from Python is not possible."""
+    options = {"forceinline": True, "no_cpython_wrapper": True, **_OPTIONS}
+    return cast(_Function, numba.njit(**options)(function))

@@ -1,0 +1,17 @@
+"""Errors that a user can act on. Each message gives the place, the cause and the next step."""
+
+
+class TaggerError(ValueError):
+    """Base of every error that is reported without a traceback."""
+
+
+class InputError(TaggerError):
+    """Text or a corpus cannot be used."""
+
+
+class ArtifactError(TaggerError):
+    """A stored model or counts file cannot be used."""
+
+
+class SettingsError(TaggerError):
+    """Options are out of range or contradict each other."""
