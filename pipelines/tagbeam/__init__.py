@@ -1,0 +1,4 @@
+"""Beam pipelines and the command line around `hmmcore`.
+
+Only `tagbeam.transforms` and the jobs that are pipelines import Beam, which takes over a second.
+"""
