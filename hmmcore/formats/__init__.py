@@ -1,0 +1,37 @@
+"""The table of formats, and the choice of one for a file."""
+
+from hmmcore.errors import InputError
+from hmmcore.formats.base import Format
+from hmmcore.formats.columns import Columns
+from hmmcore.formats.conllu import Conllu
+from hmmcore.formats.options import ReadOptions
+from hmmcore.formats.tokens import Tokens
+from hmmcore.formats.wordtag import WordTag
+
+__all__ = ["FORMATS", "Format", "ReadOptions", "named_format", "recognise"]
+
+FORMATS: dict[str, Format] = {
+    format.name: format for format in (Conllu(), Columns(), WordTag(), Tokens())
+}
+
+
+def named_format(suffix: str, options: ReadOptions) -> Format | None:
+    """The format that the options or the file's extension ask for."""
+    if options.format:
+        return FORMATS[options.format]
+    return next((format for format in FORMATS.values() if suffix.lower() in format.suffixes), None)
+
+
+def recognise(name: str, head: str, options: ReadOptions) -> Format:
+    """The one format that the first lines of a tagged file fit."""
+    lines = [line.lstrip("\ufeff").rstrip("\r") for line in head.split("\n")]
+    if not any(line.strip() for line in lines):
+        return FORMATS["wordtag"]  # Blank lines are no sentences in any format.
+    fitting = [format for format in FORMATS.values() if format.fits(lines, options)]
+    if len(fitting) != 1:
+        raise InputError(
+            f"{name}:1: neither the name nor the first lines show a tagged format. "
+            "Pass --format conllu, columns (tabs or spaces between them, not commas or semicolons) "
+            "or wordtag. Untagged text cannot be used here."
+        )
+    return fitting[0]

@@ -1,0 +1,174 @@
+"""A word a line, then its tag and any other columns. A blank line ends a sentence."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from hmmcore.compiled import U8, inlined, kernel
+from hmmcore.formats.base import (
+    Fault,
+    Format,
+    Spans,
+    add_word,
+    as_array,
+    end_sentence,
+    line_from,
+    quoted,
+)
+from hmmcore.formats.conllu import Conllu
+from hmmcore.formats.layout import DOCUMENT_START, Layout, Row, first_sentence, layout_of
+from hmmcore.formats.options import ReadOptions
+from hmmcore.formats.scanning import (
+    SPACE,
+    TAB,
+    count,
+    find,
+    line_at,
+    skip_blanks,
+    tab_field,
+    trim,
+    word_end,
+)
+from hmmcore.formats.wordtag import WordTag
+
+_DOCUMENT_START = as_array(DOCUMENT_START.encode())
+_FINE, _COLUMN_COUNT, _NO_WORD, _NO_TAG = range(4)
+_Span = tuple[int, int]
+
+
+class _Shape(NamedTuple):
+    """The word's and the tag's columns, counted from 0, and the rest as in `Layout`."""
+
+    word: int
+    tag: int
+    width: int
+    tabbed: bool
+
+
+@dataclass(frozen=True)
+class Columns(Format):
+    name = tagged_as = "columns"
+    suffixes = (".tsv", ".vert", ".conll")
+    ends_at_blank_line = True
+
+    layout: Layout = Layout()  # noqa: RUF009 (a tuple)
+
+    def fits(self, lines: list[str], options: ReadOptions) -> bool:
+        if Conllu().fits(lines, options) or WordTag().fits(lines, options):
+            return False
+        rows = [Row(0, line) for line in lines if line.strip() and DOCUMENT_START not in line]
+        if sum("\t" in row.text.strip() for row in rows) > 0.9 * len(rows):
+            return True
+        # Prose also has spaces, but not the same few in every line.
+        widths = [len(row.fields) for row in rows]
+        return len(rows) > 2 and any(widths.count(n) > 0.9 * len(rows) for n in (2, 3, 4))
+
+    def adapted(self, head: bytes, complete: bool) -> Format | None:
+        header, rows, ended = first_sentence(head)
+        if not ended and not complete:
+            return None
+        if not header and Conllu().fits([row.text for row in rows], ReadOptions()):
+            return Conllu()
+        return Columns(layout_of(header, rows, head))
+
+    def parse(self, data: bytes, offset: int, options: ReadOptions, gold: bool) -> Spans:
+        layout = self.layout
+        wanted = options.tag_column or options.default_column
+        tag = wanted - 1 if isinstance(wanted, int) else layout.tag_index(wanted)
+        if tag == layout.word_index:
+            raise Fault(0, f"column {tag + 1} holds the words. Pass another --tag-column.")
+        shape = _Shape(layout.word_index, tag, layout.width, layout.tabbed)
+        spans = Spans.room_for(len(data))
+        body = max(layout.body - offset, 0)
+        words, sentences, fault, at = _parse(as_array(data), body, shape, gold, spans)
+        if fault:
+            raise Fault(at, _explain(fault, Row(at, line_from(data, at)), shape, gold))
+        return spans.first(words, sentences)
+
+    def reserved(self, options: ReadOptions) -> str:
+        return "\t\r\n" if self.layout.tabbed or self.layout.width == 1 else " \t\r\n"
+
+
+def _explain(fault: int, row: Row, shape: _Shape, gold: bool) -> str:
+    line = quoted(row.text)
+    if fault == _NO_WORD:
+        return f"{line} has no word in column {shape.word + 1}. Fill it in or remove the row."
+    if fault == _COLUMN_COUNT:
+        return (
+            f"expected {shape.width} columns as in the first sentence, found {len(row.fields)} in "
+            f"{line}. Correct the row, and use tabs between columns if a word holds a space."
+        )
+    if not gold:
+        return (
+            f"{line} has too few columns to take a tag in column {shape.tag + 1}. "
+            "Correct the row, or pass another --tag-column."
+        )
+    return (
+        f"{line} has no tag in column {shape.tag + 1}. Write its tag or _ there, or pass "
+        "--tag-column if the tags are elsewhere (untagged text cannot be used here)."
+    )
+
+
+@inlined
+def _is_document_start(data: U8, start: int, end: int) -> bool:
+    size = len(_DOCUMENT_START)
+    if end - start < size:
+        return False
+    for index in range(size):
+        if data[start + index] != _DOCUMENT_START[index]:
+            return False
+    return word_end(data, start, end) == start + size
+
+
+@inlined
+def _split_at_spaces(data: U8, start: int, end: int, shape: _Shape) -> tuple[_Span, _Span, int]:
+    """The word, the tag and the number of columns. What is absent is (-1, -1)."""
+    word = slot = (-1, -1)
+    columns = 0
+    while start < end:
+        field = (start, word_end(data, start, end))
+        if columns == shape.word:
+            word = field
+        elif columns == shape.tag:
+            slot = field
+        columns += 1
+        start = skip_blanks(data, field[1], end)
+    return word, slot, columns
+
+
+@kernel
+def _parse(
+    data: U8, following: int, shape: _Shape, gold: bool, spans: Spans
+) -> tuple[int, int, int, int]:
+    """Returns the numbers of words and sentences, a fault, and the start of its line."""
+    words = sentences = 0
+    while following < len(data):
+        start, end, following = line_at(data, following)
+        first, last = trim(data, start, end)
+        if first == last or _is_document_start(data, first, last):
+            sentences = end_sentence(spans, words, sentences)
+            continue
+
+        joiner = TAB
+        if find(data, start, end, TAB) < end:
+            word = tab_field(data, start, end, shape.word)
+            slot = tab_field(data, start, end, shape.tag)
+            columns = count(data, start, end, TAB) + 1
+            last = end
+        elif shape.width == 1 and shape.word == 0:
+            word, slot, columns = (first, last), (-1, -1), 1
+        else:
+            word, slot, columns = _split_at_spaces(data, first, last, shape)
+            if columns > 1:
+                joiner = SPACE
+            if columns != shape.width and not (columns == 1 and (gold or shape.tabbed)):
+                return words, sentences, _COLUMN_COUNT, start
+
+        if word[0] == word[1]:
+            return words, sentences, _NO_WORD, start
+        if columns < shape.tag or (gold and slot[0] == slot[1]):
+            return words, sentences, _NO_TAG, start
+        appended = columns == shape.tag
+        if appended:
+            slot = (last, last)
+        words = add_word(spans, words, word, slot, joiner if appended else 0)
+    return words, end_sentence(spans, words, sentences), _FINE, 0

@@ -1,0 +1,129 @@
+"""CoNLL-U, and CoNLL-X, whose ten columns have the word and the tags in the same places."""
+
+import re
+
+from hmmcore.batch import Column
+from hmmcore.compiled import U8, inlined, kernel
+from hmmcore.formats.base import (
+    Fault,
+    Format,
+    Spans,
+    add_word,
+    as_array,
+    end_sentence,
+    line_from,
+    quoted,
+)
+from hmmcore.formats.options import ReadOptions
+from hmmcore.formats.scanning import TAB, count, find, line_at, tab_field, trim
+
+_COLUMNS = 10
+_NUMBERS: dict[Column, int] = {"upos": 4, "xpos": 5}
+_ROW = re.compile(r" *\d+([-.]\d+)? *(\t[^\t]*){9}\t*")
+_HASH, _HYPHEN, _DOT, _ZERO, _ONE, _NINE = b"#-.019"
+_FINE, _COLUMN_COUNT, _BAD_ID, _NO_WORD, _NO_TAG = range(5)
+
+
+class Conllu(Format):
+    name = tagged_as = "conllu"
+    suffixes = (".conllu",)
+    ends_at_blank_line = True
+    escapes_slash = False
+
+    def fits(self, lines: list[str], options: ReadOptions) -> bool:
+        rows = (line for line in lines if line.strip() and not line.lstrip().startswith("#"))
+        return _ROW.fullmatch(next(rows, "")) is not None
+
+    def parse(self, data: bytes, offset: int, options: ReadOptions, gold: bool) -> Spans:
+        number = _tag_number(options)
+        if not 3 <= number <= _COLUMNS:
+            raise Fault(
+                0,
+                f"column {number} of CoNLL-U cannot hold tags. "
+                "Pass --tag-column upos, xpos or a number from 3 to 10.",
+            )
+        spans = Spans.room_for(len(data) // 5)  # A row has at least ten bytes.
+        words, sentences, fault, at = _parse(as_array(data), number - 1, gold, spans)
+        if fault:
+            raise Fault(at, _explain(fault, line_from(data, at), number))
+        return spans.first(words, sentences)
+
+    def column(self, options: ReadOptions) -> Column | None:
+        return next((name for name, n in _NUMBERS.items() if n == _tag_number(options)), None)
+
+
+def _tag_number(options: ReadOptions) -> int:
+    column = options.tag_column or options.default_column
+    return column if isinstance(column, int) else _NUMBERS[column]
+
+
+def _explain(fault: int, line: str, tag_number: int) -> str:
+    fields = line.split("\t")
+    if fault == _BAD_ID:
+        return (
+            f"{quoted(fields[0])} is not an ID such as 3, 3-4 or 3.1. "
+            "Correct the row, or start it with # to make it a comment."
+        )
+    if fault == _NO_WORD:
+        return "the word in column 2 is empty. Fill it in or remove the row."
+    if fault == _NO_TAG:
+        return f"{quoted(fields[1])} has no tag in column {tag_number}. Write its tag, or _."
+    if len(fields) > 1:
+        remedy = "Correct the row, or pass --format columns if the file is not CoNLL-U."
+    elif max(line.count(","), line.count(";")) >= _COLUMNS - 1:
+        remedy = "This looks like a comma- or semicolon-separated export: save it with tabs."
+    else:
+        remedy = "Separate them with tabs, or pass --format if the file is not CoNLL-U."
+    return f"expected {_COLUMNS} tab-separated columns, found {len(fields)}. {remedy}"
+
+
+@inlined
+def _skip_digits(data: U8, start: int, end: int) -> int:
+    while start < end and _ZERO <= data[start] <= _NINE:
+        start += 1
+    return start
+
+
+@inlined
+def _is_range_or_empty_node(data: U8, start: int, mark: int, end: int) -> bool:
+    if not start < mark < end - 1 or (data[mark] != _HYPHEN and data[mark] != _DOT):
+        return False
+    return _skip_digits(data, mark + 1, end) == end
+
+
+@kernel
+def _parse(data: U8, tag_index: int, gold: bool, spans: Spans) -> tuple[int, int, int, int]:
+    """Returns the numbers of words and sentences, a fault, and the start of its line."""
+    words = sentences = following = 0
+    while following < len(data):
+        start, end, following = line_at(data, following)
+        first, last = trim(data, start, end)
+        if first == last:
+            sentences = end_sentence(spans, words, sentences)
+            continue
+        if data[first] == _HASH:
+            continue
+        tabs = count(data, start, end, TAB)
+        if tabs != _COLUMNS - 1 and not count(data, start, last, TAB) < _COLUMNS <= tabs:
+            return words, sentences, _COLUMN_COUNT, start
+
+        id_tab = find(data, start, end, TAB)
+        id_start, id_end = trim(data, start, id_tab)
+        digits_end = _skip_digits(data, id_start, id_end)
+        if digits_end < id_end or id_start == id_end:
+            if _is_range_or_empty_node(data, id_start, digits_end, id_end):
+                continue
+            return words, sentences, _BAD_ID, start
+        if id_end - id_start == 1 and data[id_start] == _ONE:
+            # Joined files may lack the blank line between them.
+            sentences = end_sentence(spans, words, sentences)
+
+        word_tab = find(data, id_tab + 1, end, TAB)
+        word = trim(data, id_tab + 1, word_tab)
+        slot = tab_field(data, word_tab + 1, end, tag_index - 2)
+        if word[0] == word[1]:
+            return words, sentences, _NO_WORD, start
+        if gold and slot[0] == slot[1]:
+            return words, sentences, _NO_TAG, start
+        words = add_word(spans, words, word, slot, 0)
+    return words, end_sentence(spans, words, sentences), _FINE, 0

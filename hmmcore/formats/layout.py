@@ -1,0 +1,114 @@
+"""What the first sentence of a `columns` file says about all of its rows."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from hmmcore.formats.base import Fault, quoted
+
+DOCUMENT_START = "-DOCSTART-"
+_WORD_NAMES = ("word", "words", "token", "tokens", "form", "wordform", "text")
+_TAG_NAMES = ("tag", "tags", "pos", "postag", "postags", "upos", "xpos", "label", "labels")
+
+
+class Row(NamedTuple):
+    offset: int
+    text: str
+
+    @property
+    def fields(self) -> list[str]:
+        if "\t" in self.text:
+            return [field.strip(" ") for field in self.text.split("\t")]
+        return [field for field in self.text.split(" ") if field]
+
+
+class Layout(NamedTuple):
+    """The shape of one file.
+
+    Attributes:
+        body: the offset of the first row after the header.
+        names: the header's column names, in lower case and without punctuation.
+        width: the usual number of columns. With 1, a space is part of the word.
+        tabbed: whether tabs are the usual separator.
+    """
+
+    body: int = 0
+    names: tuple[str, ...] = ()
+    width: int = 1
+    tabbed: bool = False
+
+    @property
+    def word_index(self) -> int:
+        return next((self.names.index(name) for name in _WORD_NAMES if name in self.names), 0)
+
+    def tag_index(self, preferred: str) -> int:
+        """The column that the header names, else a new one. With no header, the second."""
+        named = (self.names.index(n) for n in (preferred, *_TAG_NAMES) if n in self.names)
+        return next(named, len(self.names) or 1)
+
+
+def first_sentence(head: bytes) -> tuple[Row | None, list[Row], bool]:
+    """The header row if there is one, the first sentence's rows, and whether its end was seen."""
+    header = None
+    rows: list[Row] = []
+    for row in _rows(head):
+        if not row.text.strip(" \t") or row.text.split(maxsplit=1)[:1] == [DOCUMENT_START]:
+            if rows:
+                return header, rows, True
+        elif not header and not rows and _is_header(row):
+            header = row
+        else:
+            rows.append(row)
+    return header, rows, False
+
+
+def layout_of(header: Row | None, rows: list[Row], head: bytes) -> Layout:
+    """Raises a Fault for tables that would otherwise be misread."""
+    if not rows:
+        return Layout(body=len(head) if header else 0)
+    _refuse_exports(rows)
+    widths = Counter(len(row.fields) for row in rows)
+    width = min(widths, key=lambda width: (-widths[width], width))
+    tabbed = 2 * sum("\t" in row.text for row in rows) >= len(rows)
+    if header:
+        return Layout(rows[0].offset, _names(header), width, tabbed)
+    numbered = all(row.fields[0] == str(number) for number, row in enumerate(rows, 1))
+    if numbered and width > 2 and (len(rows) > 1 or width > 7):
+        raise Fault(
+            rows[0].offset,
+            "the first column numbers the words. Add a header row that names the columns, "
+            "such as 'id word tag', or save the file as ten tab-separated CoNLL-U columns.",
+        )
+    return Layout(0, (), width, tabbed)
+
+
+def _rows(head: bytes) -> Iterator[Row]:
+    for line in re.finditer(rb"([^\n]*)\n", head):
+        yield Row(line.start(), line[1].decode(errors="replace").lstrip("\ufeff").rstrip("\r"))
+
+
+def _names(row: Row) -> tuple[str, ...]:
+    fields = Row(row.offset, row.text.rstrip(" \t")).fields
+    return tuple(re.sub(r"[\W_]", "", field.lower()) for field in fields)
+
+
+def _is_header(row: Row) -> bool:
+    names = set(_names(row))
+    return bool(names.intersection(_WORD_NAMES) and names.intersection((*_TAG_NAMES, "lemma")))
+
+
+def _refuse_exports(rows: list[Row]) -> None:
+    delimited = [row for row in rows if re.fullmatch(r"[^\t]+[,;][^\t]*[A-Za-z][^\t]*", row.text)]
+    if 2 * len(delimited) > len(rows) and all(len(row.fields) == 1 for row in delimited[:2]):
+        raise Fault(
+            delimited[0].offset,
+            f"{quoted(delimited[0].text)} looks like a comma- or semicolon-separated export. "
+            "Save the file with tabs between the columns.",
+        )
+    if len(rows) > 1 and all(re.match(r'"[^\t]+"\t', row.text) for row in rows):
+        raise Fault(
+            rows[0].offset,
+            "every word is in quotation marks, as in a spreadsheet's export. "
+            "Save the file with tabs between the columns and no quoting.",
+        )

@@ -1,0 +1,70 @@
+"""How to read an input."""
+
+from __future__ import annotations
+
+import codecs
+import string
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from hmmcore.batch import Column
+from hmmcore.errors import SettingsError
+
+if TYPE_CHECKING:
+    from hmmcore.model import Model
+
+_MAX_COLUMN = 1000
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """What the user says about the inputs.
+
+    Attributes:
+        format: a name in `FORMATS`, or None to go by each file's name.
+        encoding: any text encoding that Python knows. It is stored under its standard name.
+        tag_column: a CoNLL-U column's name, or a column's number counted from 1.
+        separator: what stands between a word and its tag in `wordtag`.
+        default_column: the CoNLL-U column to use when `tag_column` is None.
+    """
+
+    format: str | None = None
+    encoding: str = "utf-8"
+    tag_column: Column | int | None = None
+    separator: str = "/"
+    default_column: Column = "upos"
+
+    def __post_init__(self) -> None:
+        from hmmcore.formats import FORMATS  # The formats import this module.
+
+        if self.format is not None and self.format not in FORMATS:
+            raise SettingsError(
+                f"there is no format {self.format!r}. Pass --format {'|'.join(FORMATS)}."
+            )
+        if self.tag_column not in (None, "upos", "xpos", *range(1, _MAX_COLUMN + 1)):
+            raise SettingsError(
+                f"there is no tag column {self.tag_column!r}. "
+                "Pass --tag-column upos, xpos or a column's number, counted from 1."
+            )
+        if len(self.separator) != 1 or self.separator not in string.punctuation:
+            raise SettingsError(
+                f"{self.separator!r} cannot separate a word from its tag. "
+                "Pass --separator with one ASCII punctuation mark, such as / _ or |."
+            )
+        object.__setattr__(self, "encoding", _standard_name(self.encoding))
+
+    def for_model(self, model: Model) -> ReadOptions:
+        """The same options, with the model's own column as the default."""
+        return replace(self, default_column=model.column)
+
+
+def _standard_name(encoding: str) -> str:
+    try:
+        "a".encode(encoding)  # Unlike `lookup`, this refuses codecs such as base64.
+    except (LookupError, ValueError):
+        raise SettingsError(
+            f"there is no text encoding {encoding!r}. "
+            "Pass --encoding with a name such as utf-8, utf-16, latin-1 or cp1252."
+        ) from None
+    # The parsers pass over a byte-order mark themselves.
+    return codecs.lookup(encoding).name.removesuffix("-sig")

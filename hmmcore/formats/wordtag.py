@@ -1,0 +1,49 @@
+"""A sentence a line, as `word/TAG`. The tag follows the last separator, so `1/2/NUM` works."""
+
+from hmmcore.compiled import U8, kernel
+from hmmcore.formats.base import Fault, Spans, as_array, quoted
+from hmmcore.formats.options import ReadOptions
+from hmmcore.formats.tokens import Tokens, split_words
+
+_UNDERSCORE = ord("_")
+
+
+class WordTag(Tokens):
+    name = "wordtag"
+    suffixes = (".pos",)
+
+    def fits(self, lines: list[str], options: ReadOptions) -> bool:
+        # Most is enough: the parser says more about a stray word than "unknown format" would.
+        tagged = [options.separator in token[1:-1] for line in lines for token in line.split()]
+        return sum(tagged) > 0.9 * len(tagged)
+
+    def parse(self, data: bytes, offset: int, options: ReadOptions, gold: bool) -> Spans:
+        spans = split_words(data, options.separator)
+        untagged = _split_tags(as_array(data), ord(options.separator), spans)
+        if untagged >= 0:
+            start, end = spans.words[untagged].tolist()
+            remedy = "untagged text cannot be used here" if gold else "or --format tokens for text"
+            raise Fault(
+                start,
+                f"{quoted(data[start:end].decode())} is not a word with a tag, as in "
+                f"dog{options.separator}NOUN. Add what is missing, or pass --separator if another "
+                f"mark comes before the tags ({remedy}).",
+            )
+        return spans
+
+
+@kernel
+def _split_tags(data: U8, separator: int, spans: Spans) -> int:
+    """Move each token's tag from its word to its slot. Returns the first with none, or -1."""
+    for index in range(len(spans.words)):
+        start, end = spans.words[index, 0], spans.words[index, 1]
+        mark = end - 2
+        while mark > start and data[mark] != separator:
+            mark -= 1
+        no_tag_sign = mark == end - 2 and data[end - 1] == _UNDERSCORE
+        if mark <= start or (data[end - 1] == separator and not no_tag_sign):
+            return index
+        spans.words[index, 1] = mark
+        spans.slots[index, 0] = mark + 1
+        spans.joiners[index] = 0
+    return -1

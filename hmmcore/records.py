@@ -1,0 +1,104 @@
+"""Cutting a stream of bytes where records end.
+
+A range of a file owns what lies between two cuts: the first record end that begins at or after its
+start, and the first that begins at or after its stop. Neighbours find the same cut between them
+by looking only forwards, so ranges that tile a file share out its bytes exactly.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import BinaryIO
+
+from hmmcore.formats.base import Fault
+
+MAX_RECORD = 32 << 20
+_LINE_END = rb"\n"
+_BLANK_LINE = rb"\n[ \t\r]*\n"
+_STEP = 1 << 14
+
+#: Some bytes, and their offset in the file.
+Piece = tuple[int, bytes]
+
+
+class _EndFinder:
+    """Finds a record end in each of a series of blocks, also one that straddles two."""
+
+    def __init__(self, blank_line: bool, *, last: bool) -> None:
+        end = _BLANK_LINE if blank_line else _LINE_END
+        self._find = re.compile(rb"(?s:.*)" + end).match if last else re.compile(end).search
+        self._blank_line = blank_line
+        self._carry = b""
+        self._run = 0
+
+    def cut(self, offset: int, block: bytes) -> int:
+        """The place in the block after the record end, or 0 if it has none."""
+        text = self._carry + block
+        found = self._find(text)
+        cut = found.end() - len(self._carry) if found else 0
+        rest = text[found.end() :] if found else text
+        self._carry = b"\n" if rest.rstrip(b" \t\r").endswith(b"\n") else b""
+        self._run = len(rest) if found else self._run + len(block)
+        if not found and self._run > MAX_RECORD:
+            end = "a blank line" if self._blank_line else "a line feed"
+            raise Fault(
+                offset + len(block) - self._run,
+                f"no sentence break in {MAX_RECORD >> 20} MB, the limit for one record. "
+                f"End each sentence with {end}, or pass another --format.",
+            )
+        return cut
+
+
+def with_offsets(blocks: Iterable[bytes], offset: int = 0) -> Iterator[Piece]:
+    for block in blocks:
+        yield offset, block
+        offset += len(block)
+
+
+def whole_records(pieces: Iterable[Piece], blank_line: bool) -> Iterator[Piece]:
+    """The same bytes, cut only where records end."""
+    finder = _EndFinder(blank_line, last=True)
+    held: list[bytes] = []
+    start = 0
+    for offset, block in pieces:
+        if not held:
+            start = offset
+        if cut := finder.cut(offset, block):
+            yield start, b"".join([*held, memoryview(block)[:cut]])
+            start, held = offset + cut, []
+        held.append(block[cut:])
+    if rest := b"".join(held):
+        yield start, rest
+
+
+def owned_by_range(
+    file: BinaryIO, start: int, stop: int | None, blank_line: bool, size: int
+) -> Iterator[Piece]:
+    if stop is not None and stop <= start:
+        return
+    file.seek(start)
+    pieces = with_offsets(_up_to_cut(file, start, stop, blank_line, size), start)
+    if start:
+        finder = _EndFinder(blank_line, last=False)
+        for offset, block in pieces:
+            if cut := finder.cut(offset, block):
+                pieces = chain([(offset + cut, block[cut:])], pieces)
+                break
+    yield from pieces
+
+
+def _up_to_cut(
+    file: BinaryIO, at: int, stop: int | None, blank_line: bool, size: int
+) -> Iterator[bytes]:
+    while stop is None or at < stop:
+        block = file.read(size if stop is None else min(size, stop - at))
+        if not block:
+            return
+        at += len(block)
+        yield block
+    finder = _EndFinder(blank_line, last=False)
+    for offset, block in with_offsets(iter(lambda: file.read(_STEP), b""), at):
+        if cut := finder.cut(offset, block):
+            yield block[:cut]
+            return
+        yield block
