@@ -1,0 +1,1 @@
+"""A model and words to tags. Nothing here imports estimation."""

@@ -1,0 +1,235 @@
+"""The model: plain arrays, checked when they are loaded. docs/model.md has the formulas."""
+
+import dataclasses
+import hashlib
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hmmcore.artifact import Container, write_atomically
+from hmmcore.batch import Column
+from hmmcore.compiled import F32, I32, I64, U16
+from hmmcore.counts import MAX_TAGS
+from hmmcore.settings import Settings
+from hmmcore.vocabulary import END
+
+FORMAT = Container("model", 1, "Copy it again, or train a new one.")
+# The guess keeps weights for this many consecutive tags at a time, in steps of WEIGHT_STEP.
+BLOCK = 16
+WEIGHT_STEP = 1 / 16
+NO_TAG = 0xFFFF
+
+
+def _require(array: NDArray[Any], dtype: type, *shape: int) -> None:
+    if array.dtype != dtype or array.shape != shape:
+        raise ValueError(f"found {array.dtype}{array.shape} where {np.dtype(dtype)}{shape} belongs")
+    if array.dtype.kind == "f" and not np.isfinite(array).all():
+        raise ValueError("a number is not finite")
+
+
+class Rows(NamedTuple):
+    """A sparse matrix: row after row, each with its columns in rising order.
+
+    Attributes:
+        sizes: (rows,), how many cells each row has.
+        columns: (cells,)
+        values: (cells, ...)
+    """
+
+    sizes: U16
+    columns: U16
+    values: NDArray[Any]
+
+    @classmethod
+    def of(cls, count: int, rows: I64, columns: I64, values: NDArray[Any]) -> "Rows":
+        """From cells that are sorted by row, then column."""
+        sizes = np.bincount(rows, minlength=count).astype(np.uint16)
+        return cls(sizes, columns.astype(np.uint16), values)
+
+    def starts(self) -> I64:
+        """(rows + 1,), the position of each row's first cell."""
+        return np.append(0, np.cumsum(self.sizes, dtype=np.int64))
+
+    def owners(self) -> I64:
+        """(cells,), the row of each cell."""
+        return np.repeat(np.arange(len(self.sizes)), self.sizes)
+
+    def check(self, rows: int, width: int, dtype: type, *cell_shape: int) -> None:
+        _require(self.sizes, np.uint16, rows)
+        cells = int(self.sizes.sum())
+        _require(self.columns, np.uint16, cells)
+        _require(self.values, dtype, cells, *cell_shape)
+        if (self.columns >= width).any() or (
+            np.diff(self.owners() * width + self.columns) <= 0
+        ).any():
+            raise ValueError("a table's columns are out of range or order")
+
+
+class Backoff(NamedTuple):
+    """Distributions that each refine a more general one, Q, in natural logs:
+
+        log P(column | key) = log Q(column) + leftover[key] + bonuses[key, column]
+
+    A missing key or cell adds nothing.
+    """
+
+    keys: I64
+    leftover: F32
+    bonuses: Rows
+
+    def check(self, width: int) -> None:
+        _require(self.keys, np.int64, len(self.keys))
+        _require(self.leftover, np.float32, len(self.keys))
+        self.bonuses.check(len(self.keys), width, np.float32)
+
+
+class Lexicon(NamedTuple):
+    """Every word that training saw, the most frequent first.
+
+    Attributes:
+        words: packed.
+        usual: (words, 2), its commonest tag and the runner-up, or NO_TAG. Other words' guesses
+            read these, also when the word has no counts.
+        counts: words × tags. A word whose counts were discarded has an empty row.
+    """
+
+    words: bytes
+    usual: U16
+    counts: Rows
+
+    def check(self, tags: int) -> None:
+        self.words.replace(bytes([END]), b" ").decode()
+        if not self.words.endswith(bytes([END])):
+            raise ValueError("the word list is not closed")
+        _require(self.usual, np.uint16, self.words.count(END), 2)
+        self.counts.check(len(self.usual), tags, np.float32)
+        if (self.counts.values < 0).any():
+            raise ValueError("a count is negative")
+
+
+class Guess(NamedTuple):
+    """A logistic regression from a word's spelling to its tag.
+
+    Attributes:
+        features: (features,), each one's hash.
+        weights: features × blocks of tags. A cell is BLOCK weights.
+    """
+
+    features: I32
+    weights: Rows
+
+    def check(self, tags: int) -> None:
+        _require(self.features, np.int32, len(self.features))
+        self.weights.check(len(self.features), -(-tags // BLOCK), np.int8, BLOCK)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    """A trained tagger. With T tags, tag number T is the sentence boundary.
+
+    Attributes:
+        column: where its tags belong in CoNLL-U.
+        tokens, sentences, untagged: what the corpus held.
+        good_turing: how the bigrams were smoothed: `unseen`, `slope` and `fitted`.
+        tag_counts: (T + 1,), how often each tag occurred.
+        bigrams: P(tag | previous tag), keyed by that tag, over the tags' frequencies.
+        trigrams: P(tag | two previous), keyed by `first * (T + 1) + second`, over the bigrams.
+        neighbours: P(tag before | word, tag) in the first T + 1 columns and the tag after it in
+            the rest, keyed by the hash of a word or class and a tag. A word's row refines its
+            class's, and a class's the tag's.
+    """
+
+    settings: Settings
+    tags: tuple[str, ...]
+    column: Column
+    tokens: int
+    sentences: int
+    untagged: int
+    good_turing: dict[str, Any]
+    tag_counts: I64
+    bigrams: Backoff
+    trigrams: Backoff
+    neighbours: Backoff
+    lexicon: Lexicon
+    guess: Guess
+
+    def __repr__(self) -> str:
+        return f"<Model: {len(self.tags)} tags, trained on {self.tokens:,} words>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, (self.to_bytes(),)
+
+    @cached_property
+    def checksum(self) -> str:
+        """The SHA-256 of the artifact."""
+        return hashlib.sha256(self.to_bytes()).hexdigest()
+
+    def to_bytes(self) -> bytes:
+        return self._artifact
+
+    @cached_property
+    def _artifact(self) -> bytes:
+        fields = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+        return FORMAT.pack({name: _as_map(value) for name, value in fields.items()})
+
+    @classmethod
+    def from_bytes(cls, data: bytes, name: str = "the model") -> "Model":
+        fields = FORMAT.unpack(data, name)
+        try:
+            model: Model = _from_map(cls, fields)
+            model._check()
+        except (ValueError, TypeError, KeyError, AttributeError) as error:
+            raise FORMAT.inconsistent(name, error) from None
+        model.__dict__["_artifact"] = data
+        return model
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        write_atomically(path, self.to_bytes())
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Model":
+        return cls.from_bytes(Path(path).read_bytes(), os.fspath(path))
+
+    def _check(self) -> None:
+        """Kernels trust these arrays, so rule out any that could lead one astray."""
+        states = len(self.tags) + 1
+        named = all(isinstance(tag, str) and tag for tag in self.tags)
+        if not (named and 0 < len(set(self.tags)) == len(self.tags) <= MAX_TAGS):
+            raise ValueError("the tag set is not a list of different names within the limit")
+        sizes = (self.tokens, self.sentences, self.untagged)
+        if self.column not in ("upos", "xpos") or any(type(size) is not int for size in sizes):
+            raise ValueError("the corpus is not described")
+        _require(self.tag_counts, np.int64, states)
+        if (self.tag_counts <= 0).any():
+            raise ValueError("a tag never occurred")
+        for table, limit in ((self.bigrams, states), (self.trigrams, states * states)):
+            table.check(states)
+            if ((table.keys < 0) | (table.keys >= limit)).any():
+                raise ValueError("a tag sequence is out of range")
+        self.neighbours.check(2 * states)
+        self.lexicon.check(len(self.tags))
+        self.guess.check(len(self.tags))
+
+
+def _unpickled(data: bytes) -> Model:
+    return Model.from_bytes(data)
+
+
+def _as_map(value: Any) -> Any:
+    if isinstance(value, Settings):
+        return dataclasses.asdict(value)
+    if hasattr(value, "_asdict"):
+        return {name: _as_map(part) for name, part in value._asdict().items()}
+    return value
+
+
+def _from_map(kind: Any, value: Any) -> Any:
+    if kind in (Model, Settings, Backoff, Lexicon, Guess, Rows):
+        kinds = kind.__annotations__
+        return kind(**{name: _from_map(kinds[name], part) for name, part in value.items()})
+    return tuple(value) if isinstance(value, list) else value

@@ -1,0 +1,1 @@
+"""What training and tagging both read from a word's spelling."""
