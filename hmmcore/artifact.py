@@ -8,16 +8,21 @@ import hashlib
 import math
 import os
 import secrets
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import msgpack
 import numpy as np
-import zstandard
 from numpy.typing import NDArray
 
 from hmmcore.errors import ArtifactError
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 MAX_ARRAY_BYTES = 1 << 33
 # Our arrays shrink tenfold or so. A small file that claims far more is refused unopened.
@@ -28,7 +33,7 @@ _DTYPES = ("|u1", "<u2", "<i4", "<i8", "|i1", "<f2", "<f4")
 
 def _pack_array(array: NDArray[Any]) -> dict[str, Any]:
     little = np.ascontiguousarray(array, array.dtype.newbyteorder("<"))
-    compressed = zstandard.compress(little.reshape(-1).view(np.uint8).data)
+    compressed = zstd.compress(little.reshape(-1).view(np.uint8).data)
     return {"dtype": little.dtype.str, "shape": array.shape, "zstd": compressed}
 
 
@@ -49,9 +54,9 @@ class _ArrayReader:
         self._room -= size
         if self._room < 0:
             raise ValueError(f"an array declares {size:,} bytes, over the limit for this file")
-        if zstandard.frame_content_size(fields["zstd"]) != size:
+        data = zstd.ZstdDecompressor().decompress(fields["zstd"], size + 1)
+        if len(data) != size:
             raise ValueError("an array's size disagrees with its shape")
-        data = zstandard.decompress(fields["zstd"])
         return np.frombuffer(data, fields["dtype"]).reshape(fields["shape"]).copy()
 
 
@@ -85,7 +90,7 @@ class Container:
         try:
             fields = msgpack.unpackb(envelope["body"], object_hook=_ArrayReader(len(data)))
             return dict(fields)
-        except (ValueError, TypeError, KeyError, zstandard.ZstdError) as error:
+        except (ValueError, TypeError, KeyError, zstd.ZstdError) as error:
             raise self.inconsistent(name, error) from None
 
     def inconsistent(self, name: str, cause: object) -> ArtifactError:

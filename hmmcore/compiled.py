@@ -22,6 +22,9 @@ I64 = NDArray[np.int64]
 F32 = NDArray[np.float32]
 F64 = NDArray[np.float64]
 
+# Widens an integer in a kernel, where numba would keep `int(x)` at the width of x.
+int64 = cast(Callable[[Any], int], np.int64)
+
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
