@@ -10,6 +10,8 @@ from hmmcore.formats.base import Fault, quoted
 DOCUMENT_START = "-DOCSTART-"
 _WORD_NAMES = ("word", "words", "token", "tokens", "form", "wordform", "text")
 _TAG_NAMES = ("tag", "tags", "pos", "postag", "postags", "upos", "xpos", "label", "labels")
+# A comma or semicolon within or just after the first word, and later a letter, unlike in 1,000.
+_DELIMITED = re.compile(r"(?=[^\t]*$)\S[^\s,;]*[,;][^A-Za-z]*[A-Za-z].*")
 
 
 class Row(NamedTuple):
@@ -99,8 +101,8 @@ def _is_header(row: Row) -> bool:
 
 
 def _refuse_exports(rows: list[Row]) -> None:
-    delimited = [row for row in rows if re.fullmatch(r"[^\t]+[,;][^\t]*[A-Za-z][^\t]*", row.text)]
-    if 2 * len(delimited) > len(rows) and all(len(row.fields) == 1 for row in delimited[:2]):
+    delimited = [row for row in rows if _DELIMITED.fullmatch(row.text)]
+    if 2 * len(delimited) > len(rows):
         raise Fault(
             delimited[0].offset,
             f"{quoted(delimited[0].text)} looks like a comma- or semicolon-separated export. "

@@ -1,5 +1,7 @@
 """A sentence a line, as `word/TAG`. The tag follows the last separator, so `1/2/NUM` works."""
 
+import re
+
 from hmmcore.compiled import U8, kernel
 from hmmcore.formats.base import Fault, Spans, as_array, quoted
 from hmmcore.formats.options import ReadOptions
@@ -14,7 +16,8 @@ class WordTag(Tokens):
 
     def fits(self, lines: list[str], options: ReadOptions) -> bool:
         # Most is enough: the parser says more about a stray word than "unknown format" would.
-        tagged = [options.separator in token[1:-1] for line in lines for token in line.split()]
+        tokens = re.findall(r"[^ \t]+", " ".join(lines))
+        tagged = [options.separator in token[1:-1] for token in tokens]
         return sum(tagged) > 0.9 * len(tagged)
 
     def parse(self, data: bytes, offset: int, options: ReadOptions, gold: bool) -> Spans:

@@ -1,0 +1,49 @@
+import io
+from itertools import pairwise
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from hmmcore.formats import ReadOptions
+from hmmcore.reading import read_chunks
+
+
+def chunks(name, text, gold, options):
+    data = text if isinstance(text, bytes) else text.encode()
+    return read_chunks(lambda: io.BytesIO(data), name, ReadOptions(**options), gold=gold)
+
+
+@pytest.fixture(scope="session")
+def read():
+    """A file's sentences, as lists of (word, tag), or of words when gold is False."""
+
+    def read(name, text, gold=True, **options):
+        sentences = []
+        for chunk in chunks(name, text, gold, options):
+            batch = chunk.batch()
+            items = [batch.data[start:end].decode() for start, end in batch.words]
+            if gold:
+                tags = [batch.data[start:end].decode() for start, end in batch.tags]
+                items = list(zip(items, tags, strict=True))
+            sentences += [items[start:end] for start, end in pairwise(batch.sentences)]
+        return sentences
+
+    return read
+
+
+@pytest.fixture(scope="session")
+def tag():
+    """A file tagged A, B, A, B… from the start of each sentence, so that places are easy to see."""
+
+    def tag(name, text, tags=("A", "B"), column="upos", **options):
+        def decode(batch):
+            places = [place for size in np.diff(batch.sentences) for place in range(size)]
+            chosen = np.array(places, np.uint16) % np.uint16(len(tags))
+            return SimpleNamespace(tags=chosen, known=np.ones(len(chosen), bool))
+
+        tagger = SimpleNamespace(tags=tags, model=SimpleNamespace(column=column), decode=decode)
+        parts = [chunk.tagged(tagger).data for chunk in chunks(name, text, False, options)]
+        return b"".join(parts).decode()
+
+    return tag

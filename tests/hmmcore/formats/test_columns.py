@@ -1,0 +1,75 @@
+import pytest
+
+from hmmcore.errors import InputError
+
+SENTENCES = [[("Dogs", "N"), ("bark", "V")], [("#", "S")]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Dogs\tN\nbark\tV\n\n#\tS\n",
+        "Dogs N\nbark   V\n\n  # S\n",
+        "Dogs\tN\nbark V\n\t\n# \t S\t\n",
+        "Dogs\tN\tdog\nbark\tV\n\n#\tS\t\tx\n",
+        "-DOCSTART- -X- O O\n\nDogs N B O\nbark V I O\n-DOCSTART- -X- O O\n# S O O\n",
+        "word\ttag\nDogs\tN\nbark\tV\n\n#\tS\n",
+        "\nToken POS\n\nDogs N\nbark V\n\n# S\n",
+        "id\tform\tlemma\tupos\n1\tDogs\tdog\tN\n2\tbark\tbark\tV\n\n1\t#\t#\tS\n",
+    ],
+)
+def test_layouts_give_the_same_sentences(read, text):
+    assert read("x.tsv", text) == SENTENCES
+
+
+def test_only_the_first_row_can_be_a_header(read):
+    assert read("x.tsv", "a\tX\n\nword\tPOS\n") == [[("a", "X")], [("word", "POS")]]
+
+
+def test_the_tag_column_can_be_chosen(read):
+    assert read("x.conll", "a X B\nb Y I\n", tag_column=3) == [[("a", "B"), ("b", "I")]]
+
+
+@pytest.mark.parametrize(
+    ("text", "tagged"),
+    [
+        ("a\n10 000\n\nb", "a\tA\n10 000\tB\n\nb\tA"),
+        ("a \r\nb\t\r\n", "a\tA \r\nb\tB\r\n"),
+        ("a\tOLD\tlemma\nb\n", "a\tA\tlemma\nb\tB\n"),
+        ("-DOCSTART- -X- O\na  OLD O\nb _ O\n", "-DOCSTART- -X- O\na  A O\nb B O\n"),
+        ("word\ttag\na\tX\n", "word\ttag\na\tA\n"),
+        ("word\tlemma\nran\trun\n", "word\tlemma\nran\trun\tA\n"),
+    ],
+)
+def test_tagging_fills_or_adds_the_tag_column_and_keeps_the_rest(tag, text, tagged):
+    assert tag("x.tsv", text) == tagged
+
+
+def test_a_new_column_is_joined_as_the_others_are(tag):
+    assert tag("x.tsv", "a x\nb\ty\n", tag_column=3) == "a x A\nb\ty\tB\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a\tX\nb\n", "2: 'b' has no tag in column 2"),
+        ("a\tX\nb\t\n", "2: .* has no tag in column 2"),
+        ("a\nb\n", "1: .*untagged text"),
+        ("a\tX\n\tY\n", "2: .* has no word"),
+        ("a X\nb Y\n10 000 NUM\n", "3: expected 2 columns .* found 3"),
+        ("word,tag\na,X\n,\nb,Y\n", "1: .*comma- or semicolon-separated"),
+        ("a; X\nb; Y\n", "1: .*comma- or semicolon-separated"),
+        ('"a"\t"X"\n"b"\t"Y"\n', "1: .*quotation marks"),
+        ("1 a X\n2 b Y\n", "1: the first column numbers the words"),
+        ("a\tX\n" * 1001, "1: the file has no sentence breaks"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_what_would_be_misread_is_refused(read, text, message):
+    with pytest.raises(InputError, match=rf"^x\.tsv:{message}"):
+        read("x.tsv", text)
+
+
+def test_part_of_a_word_is_not_overwritten_in_a_list_that_starts_with_two(tag):
+    with pytest.raises(InputError, match="use tabs"):
+        tag("x.tsv", "New York\n\nbig\n")
