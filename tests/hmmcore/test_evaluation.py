@@ -1,0 +1,60 @@
+import io
+import pickle
+
+import pytest
+
+from hmmcore import Tagger, train
+from hmmcore.errors import InputError
+from hmmcore.evaluation import Score, score
+from hmmcore.formats import ReadOptions
+from hmmcore.reading import read_chunks
+
+
+@pytest.fixture(scope="module")
+def tagger():
+    return Tagger(train([[("the", "DET"), ("dog", "NOUN"), ("barks", "VERB")]] * 30))
+
+
+def scored(tagger, text):
+    chunks = read_chunks(lambda: io.BytesIO(text.encode()), "x.pos", ReadOptions(), gold=True)
+    return Score.merge(score(tagger, chunk.batch()) for chunk in chunks)
+
+
+LINES = [
+    "the/DET dog/NOUN barks/VERB\n",
+    "the/DET dog/VERB barks/VERB\n",
+    "the/DET cat/NOUN barks/_\n",
+    "the/DET fox/PROPN barks/VERB\n",
+]
+
+
+def test_words_and_sentences_are_counted_and_untagged_words_are_not(tagger):
+    result = scored(tagger, "".join(LINES))
+    assert (result.tokens, result.untagged, result.unknown) == (11, 1, 2)
+    assert result.accuracy == 9 / 11
+    assert (result.known_accuracy, result.unknown_accuracy) == (8 / 9, 1 / 2)
+    assert result.sentence_accuracy == 1 / 3
+    assert result.confusions == {
+        ("DET", "DET"): 4,
+        ("NOUN", "NOUN"): 2,
+        ("VERB", "VERB"): 3,
+        ("VERB", "NOUN"): 1,
+        ("PROPN", "NOUN"): 1,
+    }
+    result.check_tag_set()
+
+
+def test_pickled_parts_merge_to_the_score_of_the_whole(tagger):
+    parts = [pickle.loads(pickle.dumps(scored(tagger, line))) for line in reversed(LINES)]
+    assert Score.merge(parts) == scored(tagger, "".join(LINES))
+
+
+def test_an_accuracy_over_no_words_is_none(tagger):
+    assert scored(tagger, LINES[0]).unknown_accuracy is None
+    assert scored(tagger, "the/_\n").accuracy is None
+    assert Score.merge([]).accuracy is None
+
+
+def test_another_tag_set_is_named(tagger):
+    with pytest.raises(InputError, match=r"another tag set.*DT NN VBZ.*DET NOUN VERB"):
+        scored(tagger, "the/DT dog/NN barks/VBZ\n").check_tag_set()
