@@ -1,0 +1,38 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+KERNEL_SOURCES := $(shell find hmmcore -name '*.py')
+
+.PHONY: install demo test test-install lint clean
+
+install: $(VENV)/installed $(VENV)/kernels-checked
+
+demo: install
+	$(BIN)/tagbeam demo
+
+test: install
+	$(BIN)/pytest -q
+
+# Installs the last commit into a new environment, from a wheel and from a git URL.
+test-install: install
+	$(BIN)/pytest -q -m install
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+clean:
+	rm -rf $(VENV) build dist *.egg-info
+	find hmmcore -name '*.nb[ic]' -delete
+
+$(VENV)/installed: pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "tagbeam needs Python 3.11 or newer. Name one, as in: make demo PYTHON=python3.12")'
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	@touch $@
+
+# numba's cache notices an edit to a kernel's own file, but not to a function that it calls.
+$(VENV)/kernels-checked: $(KERNEL_SOURCES) | $(VENV)/installed
+	@find hmmcore -name '*.nb[ic]' -delete
+	@touch $@

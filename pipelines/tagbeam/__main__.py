@@ -1,0 +1,3 @@
+from tagbeam.cli import main
+
+main(prog_name="tagbeam")

@@ -1,0 +1,55 @@
+"""The `tagbeam` command. Each subcommand imports its job only when it runs."""
+
+import logging
+from typing import Any
+
+import click
+
+from hmmcore.errors import SettingsError, TaggerError
+from tagbeam.cli.demo import demo
+from tagbeam.cli.evaluate import evaluate
+from tagbeam.cli.tag import tag
+from tagbeam.cli.train import train
+
+_INTERRUPTED = 130
+
+
+class _WrongUsage(click.ClickException):
+    exit_code = 2
+
+
+class _Commands(click.Group):
+    """Reports what a user can act on in one line. Any other exception is a bug, and shows it."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        _show_only_our_logs()
+        try:
+            return super().invoke(ctx)
+        except SettingsError as error:
+            raise _WrongUsage(str(error)) from error
+        except TaggerError as error:
+            raise click.ClickException(str(error)) from error
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            ctx.exit(_INTERRUPTED)
+
+
+def _show_only_our_logs() -> None:
+    """Beam warns of harmless things, and logs a traceback for every error that we then explain."""
+    root = logging.getLogger()
+    handler = logging.StreamHandler()
+    handler.addFilter(
+        lambda record: root.level <= logging.INFO or record.name.startswith(("hmmcore", "tagbeam"))
+    )
+    logging.basicConfig(handlers=[handler], format="%(message)s")
+    logging.captureWarnings(True)
+
+
+@click.group(
+    cls=_Commands,
+    commands=[demo, train, tag, evaluate],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="tagbeam")
+def main() -> None:
+    """Train a part-of-speech tagger and tag text, on one machine or a cluster."""

@@ -1,0 +1,44 @@
+import tempfile
+from pathlib import Path
+
+import click
+
+from tagbeam.cli.evaluate import score_table
+from tagbeam.cli.options import verbose_option
+from tagbeam.cli.summary import Stopwatch
+
+_SAMPLE = Path(__file__).parents[1] / "sample"
+_SENTENCES = (
+    "They will book a table after they finish the book .",
+    "My neighbour quietly repainted two old fences in April .",
+    "The glorpish wugs were snarfling happily .",
+)
+
+
+@click.command(epilog="Example: tagbeam demo")
+@verbose_option
+def demo() -> None:
+    """Train on the bundled sample, score the model, and tag a few sentences."""
+    stopwatch = Stopwatch()
+    click.echo("Training on the bundled sample. A first run also compiles the kernels.", err=True)
+    from hmmcore.settings import Settings
+    from hmmcore.tagger import Tagger
+
+    from hmmcore.formats import ReadOptions
+    from tagbeam.jobs.evaluate import evaluate
+    from tagbeam.jobs.runner import Runner
+    from tagbeam.jobs.train import train
+
+    options, runner = ReadOptions(), Runner()
+    with tempfile.TemporaryDirectory() as folder:
+        path = str(Path(folder, "demo.hmm"))
+        corpus = _SAMPLE / "train.pos"
+        model = train(corpus, path, options=options, settings=Settings(), runner=runner)
+        stopwatch.report("Trained on", model.tokens)
+        score = evaluate(_SAMPLE / "heldout.pos", path, options=options, runner=runner)
+    click.echo(f"\nOn held-out sentences:\n{score_table(score)}")
+    for tagged in Tagger(model).tag_sents([sentence.split() for sentence in _SENTENCES]):
+        columns = [(word, tag, max(len(word), len(tag))) for word, tag in tagged]
+        click.echo("\n" + "  ".join(word.ljust(width) for word, _, width in columns).rstrip())
+        click.secho("  ".join(tag.ljust(width) for _, tag, width in columns).rstrip(), fg="cyan")
+    click.echo("\nThe sample is tiny. For real use: tagbeam train TREEBANK -o MODEL", err=True)

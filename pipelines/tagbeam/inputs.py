@@ -1,0 +1,60 @@
+"""From what a user names (files, folders, globs, URLs) to a list of files."""
+
+import os
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from hmmcore.errors import InputError, SettingsError
+from tagbeam import storage
+
+STANDARD_INPUT = "-"
+
+Path = str | os.PathLike[str]
+Inputs = Path | Iterable[Path]
+
+
+class InputFile(NamedTuple):
+    """`name` is the user's spelling, for messages. `path` holds in any working folder."""
+
+    name: str
+    path: str
+    size: int
+
+
+def match_inputs(inputs: Inputs) -> list[InputFile]:
+    """The files in the order given, those of a folder or a glob by name, and each only once."""
+    patterns = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
+    files: dict[str, InputFile] = {}
+    for pattern in [os.fspath(path) for path in patterns]:
+        if pattern == STANDARD_INPUT:
+            raise SettingsError("a pipeline cannot read standard input. Save the text to a file.")
+        found = _expand(pattern) if pattern else []
+        if not found:
+            raise InputError(f"{pattern}: no file matches. Check the path.")
+        for name, size in sorted(found):
+            files.setdefault(storage.identity(name), InputFile(name, storage.absolute(name), size))
+    return list(files.values())
+
+
+def is_hidden(relative_name: str) -> bool:
+    """Whether a file in a folder is bookkeeping, such as `_SUCCESS` or anything in `.git`."""
+    return any(part.startswith((".", "_")) for part in relative_name.split("/"))
+
+
+def _expand(pattern: str) -> list[tuple[str, int]]:
+    # A name that exists is never read as a glob, so "news [2024].pos" needs no escaping.
+    if (size := storage.file_size(pattern)) is not None:
+        return [(pattern, size)]
+    if found := _folder(pattern):
+        return found
+    for path, size in storage.matching(pattern):
+        if size is None:
+            found += _folder(path)
+        elif not is_hidden(os.path.basename(path)) or is_hidden(os.path.basename(pattern)):
+            found.append((path, size))
+    return found
+
+
+def _folder(folder: str) -> list[tuple[str, int]]:
+    below = storage.files_below(folder)
+    return [(storage.join(folder, name), size) for name, size in below if not is_hidden(name)]

@@ -1,0 +1,107 @@
+"""Running a pipeline: Beam's options, the local default, results and workers' errors."""
+
+import argparse
+import os
+import pickle
+import re
+import tempfile
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import apache_beam as beam
+from apache_beam.io.filesystems import FileSystems
+from apache_beam.options.pipeline_options import (
+    GoogleCloudOptions,
+    PipelineOptions,
+    StandardOptions,
+)
+from apache_beam.runners.portability.fn_api_runner import FnApiRunner
+from apache_beam.runners.runner import PipelineState, create_runner
+
+from hmmcore.errors import SettingsError, TaggerError
+from tagbeam import storage
+
+Build = Callable[[beam.Pipeline], beam.PCollection]
+
+_LOCAL_RUNNERS = {"direct", "directrunner", "fnapi", "fnapirunner"}
+_STEP_NOTE = re.compile(r" \[while running '.*", re.DOTALL)
+_REMOTE_ERROR = re.compile(r"\b(?:hmmcore|tagbeam)\.[\w.]+Error: (.+)")
+
+
+class JobError(TaggerError):
+    """The runner did not finish a pipeline."""
+
+
+class Runner:
+    """Runs pipelines as Beam's command-line flags say. Making one also configures the stores.
+
+    With no runner named, or `DirectRunner`, it is Beam's in-process engine with a thread for each
+    core. Beam's own `DirectRunner` would download Prism, and its other parallel modes listen on
+    every interface. Threads are enough, because the kernels release the GIL.
+    """
+
+    def __init__(self, flags: Sequence[str] = ()) -> None:
+        name = PipelineOptions(list(flags)).view_as(StandardOptions).runner
+        self.is_local = name is None or name.lower() in _LOCAL_RUNNERS
+        defaults = [f"--direct_num_workers={usable_cores()}"] if self.is_local else []
+        self._options = PipelineOptions([*defaults, *flags])
+        self._name = name
+        FileSystems.set_options(self._options)
+
+    def run(self, build: Callable[[beam.Pipeline], object]) -> None:
+        """Build a pipeline and wait for it. Bad input on a worker is raised as a plain error."""
+        try:
+            engine = FnApiRunner() if self.is_local else create_runner(self._name)
+            pipeline = beam.Pipeline(engine, self._options)
+        except (ImportError, ValueError) as error:
+            raise SettingsError(str(error)) from error
+        build(pipeline)
+        try:
+            state = pipeline.run().wait_until_finish()
+        except TaggerError as error:
+            raise type(error)(_STEP_NOTE.sub("", str(error))) from error
+        except Exception as error:
+            # From another process, the worker's error arrives as the text of a traceback.
+            if ours := _REMOTE_ERROR.search(str(error)):
+                raise JobError(_STEP_NOTE.sub("", ours[1])) from error
+            if self.is_local:
+                raise
+            raise JobError(f"the job failed on {self._name}: {error}") from error
+        if state != PipelineState.DONE:
+            raise JobError(f"the job ended as {state}. See the runner's log.")
+
+    def collect(self, build: Build, shared_folder: str | None = None) -> list[Any]:
+        """Run a pipeline and return the elements of the small collection that `build` gives.
+
+        They come back through a folder that the workers can reach too: the one given, else
+        Beam's `--temp_location`, else this machine's temporary folder.
+        """
+        parent = shared_folder or self._options.view_as(GoogleCloudOptions).temp_location
+        parent = storage.absolute(parent or tempfile.gettempdir())
+        with storage.scratch_folder(parent, "_tagbeam-") as folder:
+            path = storage.join(folder, "result")
+            self.run(lambda p: build(p) | beam.combiners.ToList() | beam.Map(_hand_back, path))
+            return list(pickle.loads(storage.read(path)))
+
+
+def _hand_back(elements: list[Any], path: str) -> None:
+    if not storage.is_url(path) and not os.path.isdir(os.path.dirname(path)):
+        raise JobError(
+            f"{path}: the workers cannot reach this folder. "
+            "Give the output, or --temp_location, as a URL or a folder that they share."
+        )
+    storage.write(path, pickle.dumps(elements))
+
+
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def option_parser() -> argparse.ArgumentParser:
+    """A parser of all Beam's options, which raises `ArgumentError` on a bad value."""
+    parsers: list[argparse.ArgumentParser] = []
+    PipelineOptions([]).get_all_options(add_extra_args_fn=parsers.append)
+    parsers[0].exit_on_error = False
+    return parsers[0]

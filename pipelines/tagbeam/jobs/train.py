@@ -1,0 +1,69 @@
+"""The training pipeline: shards -> counts -> model -> artifact."""
+
+import os
+
+import apache_beam as beam
+from hmmcore.model import Model
+from hmmcore.settings import Settings
+
+from hmmcore.formats import ReadOptions
+from tagbeam import storage
+from tagbeam.inputs import InputFile, Inputs, match_inputs
+from tagbeam.jobs.runner import Runner
+from tagbeam.models import save_model
+from tagbeam.shards import plan_shards
+from tagbeam.transforms.count import PARTITIONS
+from tagbeam.transforms.read import ReadShards
+from tagbeam.transforms.train import TrainModel
+
+_BYTES_PER_PARTITION = 128 << 20
+_MOST_PARTITIONS = 512
+
+
+def train(
+    inputs: Inputs,
+    output: str,
+    *,
+    options: ReadOptions,
+    settings: Settings,
+    runner: Runner,
+    shard_size: int | None = None,
+) -> Model:
+    """Train on tagged files and write the model to `output`, which a failure leaves as it was."""
+    files = match_inputs(inputs)
+    shards = plan_shards(files, options, shard_size)
+    partitions = sum(file.size for file in files) // _BYTES_PER_PARTITION
+    _prepare_output(output, files)
+    # Hearing back through the model's own folder proves that a cluster wrote it where we look.
+    models: list[Model] = runner.collect(
+        lambda pipeline: (
+            pipeline
+            | ReadShards(shards, options)
+            | TrainModel(settings, min(max(partitions, PARTITIONS), _MOST_PARTITIONS))
+            | "Save" >> beam.Map(_save, storage.absolute(output))
+        ),
+        shared_folder=None if runner.is_local else storage.parent(output),
+    )
+    return models[0]
+
+
+def _save(model: Model, path: str) -> Model:
+    save_model(model, path)
+    return model
+
+
+def _prepare_output(output: str, files: list[InputFile]) -> None:
+    """Find out now, not after hours of counting, that the model has nowhere to go."""
+    if storage.identity(output) in {storage.identity(file.path) for file in files}:
+        raise storage.StorageError(f"{output}: is one of the inputs. Give the model another path.")
+    if (
+        output.endswith("/")
+        or not output
+        or (os.path.exists(output) and not os.path.isfile(output))
+    ):
+        raise storage.StorageError(f"{output}: is not a file. Give a name such as model.hmm.")
+    if not storage.is_url(output):
+        folder = storage.parent(output)
+        storage.make_folder(folder)
+        if not os.access(folder, os.W_OK):
+            raise storage.StorageError(f"{output}: its folder is read-only. Choose another.")

@@ -1,0 +1,31 @@
+"""Tagging from chunks to an open file: the one loop behind every job that writes tagged text."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from hmmcore.tagger import Tagger
+
+from hmmcore.reading import Chunk
+
+
+@dataclass(frozen=True)
+class Tally:
+    """How much text was tagged."""
+
+    words: int = 0
+    sentences: int = 0
+    unknown: int = 0
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(
+            self.words + other.words, self.sentences + other.sentences, self.unknown + other.unknown
+        )
+
+
+def tag_chunks(chunks: Iterable[Chunk], tagger: Tagger, write: Callable[[bytes], object]) -> Tally:
+    tally = Tally()
+    for chunk in chunks:
+        tagged = chunk.tagged(tagger)
+        write(tagged.data)
+        tally += Tally(tagged.words, tagged.sentences, tagged.unknown)
+    return tally

@@ -1,0 +1,12 @@
+"""Transforms for your own pipelines.
+
+model = pipeline | ReadCorpus("corpus/*.conllu") | TrainModel()
+tagged = sentences | TagSentences(model)
+"""
+
+from tagbeam.transforms.read import ReadCorpus
+from tagbeam.transforms.score import ScoreModel
+from tagbeam.transforms.tag_sentences import TaggedSentence, TagSentences
+from tagbeam.transforms.train import TrainModel
+
+__all__ = ["ReadCorpus", "ScoreModel", "TagSentences", "TaggedSentence", "TrainModel"]

@@ -1,0 +1,46 @@
+"""Scoring a model against tagged text."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import apache_beam as beam
+from hmmcore.evaluation import Score, score
+
+from hmmcore.batch import Batch
+from tagbeam.tagging import Tally
+from tagbeam.transforms import metrics
+from tagbeam.transforms.broadcast import Artifact, ModelSource, broadcast
+
+
+class MergeScores(beam.CombineFn):
+    def create_accumulator(self) -> Score:
+        return Score.merge([])
+
+    def add_input(self, total: Score, part: Score) -> Score:
+        return Score.merge([total, part])
+
+    def merge_accumulators(self, totals: Iterable[Score]) -> Score:
+        return Score.merge(list(totals))
+
+    def extract_output(self, total: Score) -> Score:
+        return total
+
+
+def _score(batch: Batch, artifact: Artifact) -> Score:
+    result = score(artifact.tagger(), batch)
+    metrics.report(Tally(batch.word_count, batch.sentence_count, result.unknown))
+    return result
+
+
+@dataclass(eq=False)
+class ScoreModel(beam.PTransform):
+    """From `Batch` elements with gold tags to one `Score`."""
+
+    model: ModelSource
+
+    def expand(self, gold: beam.PCollection) -> beam.PCollection:
+        return (
+            gold
+            | "Score" >> beam.Map(_score, broadcast(self.model, gold.pipeline))
+            | "Merge" >> beam.CombineGlobally(MergeScores())
+        )

@@ -1,0 +1,61 @@
+"""Tagging from file to file. The text stays on the worker, and only receipts move on."""
+
+import uuid
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import apache_beam as beam
+
+from hmmcore.formats import ReadOptions
+from tagbeam import storage
+from tagbeam.shards import Piece, Shard
+from tagbeam.tagging import Tally, tag_chunks
+from tagbeam.transforms import metrics
+from tagbeam.transforms.broadcast import Artifact, ModelSource, broadcast
+from tagbeam.transforms.read import ShardFn
+
+
+class Receipt(NamedTuple):
+    """Says that a piece has been tagged, whole, into the file at `draft`."""
+
+    piece: Piece
+    draft: str
+    tally: Tally
+
+
+class _TagShard(ShardFn):
+    def __init__(self, options: ReadOptions, folder: str) -> None:
+        super().__init__(options)
+        self._folder = folder
+
+    def process(self, shard: Shard, artifact: Artifact) -> Iterator[Receipt]:
+        tagger = artifact.tagger()
+        for piece in shard:
+            # Each attempt has a file of its own, and the runner keeps the receipt of only one.
+            draft = storage.join(self._folder, uuid.uuid4().hex)
+            with self.reading(piece, gold=False) as chunks, storage.create(draft) as file:
+                tally = tag_chunks(chunks, tagger, file.write)
+            metrics.report(tally)
+            yield Receipt(piece, draft, tally)
+
+
+@dataclass(eq=False)
+class TagShards(beam.PTransform):
+    """Tag each piece into a draft in `folder`, and give its `Receipt`.
+
+    A file in the folder that has no receipt is from a failed or repeated attempt.
+    """
+
+    shards: Sequence[Shard]
+    model: ModelSource
+    options: ReadOptions
+    folder: str
+
+    def expand(self, begin: beam.pvalue.PBegin) -> beam.PCollection:
+        model = broadcast(self.model, begin.pipeline)
+        return (
+            begin
+            | "Shards" >> beam.Create(self.shards).with_output_types(Shard)
+            | "Tag" >> beam.ParDo(_TagShard(self.options, self.folder), model)
+        )

@@ -1,0 +1,31 @@
+"""From tagged text to a model."""
+
+from dataclasses import dataclass, field
+
+import apache_beam as beam
+from hmmcore.estimation import estimate
+from hmmcore.settings import Settings
+
+from tagbeam.transforms.count import PARTITIONS, CountPartitions, GatherCounts
+
+
+@dataclass(eq=False)
+class TrainModel(beam.PTransform):
+    """Train one `Model` on bounded `Batch` elements, or on sentences as lists of (word, tag).
+
+    Attributes:
+        settings: what kind of model to estimate.
+        partitions: how many ways the counts are merged in parallel. The model does not depend on
+            it. Raise it for a very large vocabulary.
+    """
+
+    settings: Settings = field(default_factory=Settings)
+    partitions: int = PARTITIONS
+
+    def expand(self, corpus: beam.PCollection) -> beam.PCollection:
+        return (
+            corpus
+            | CountPartitions(self.partitions)
+            | GatherCounts()
+            | "Estimate" >> beam.Map(estimate, self.settings)
+        )

@@ -1,0 +1,41 @@
+import json
+
+import click
+import pytest
+from click.testing import CliRunner
+
+from tagbeam.cli.beam_flags import BeamCommand
+
+
+@click.command(cls=BeamCommand)
+@click.argument("inputs", nargs=-1)
+@click.option("-m")
+def echo(inputs, m, flags):
+    click.echo(json.dumps([inputs, flags]))
+
+
+def test_beams_options_are_told_from_inputs():
+    line = "a --runner Flink b --streaming c -m x --job_name=n - --parallelism 2"
+    assert json.loads(CliRunner().invoke(echo, line).stdout) == [
+        ["a", "b", "c", "-"],
+        ["--runner", "Flink", "--streaming", "--job_name=n", "--parallelism", "2"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("tag a.tok -m m --overwite", "--overwrite"),
+        ("tag a.tok --modle m", "--modle"),
+        ("train a.pos -o m --runer=Flink", "--runner"),
+        ("train a.pos -o m -x", "-x"),
+        ("train a.pos -o m --direct_num_workers two", "invalid int value"),
+        ("train a.pos -o m --runner", "expected one argument"),
+        ("train a.pos -o m --format nosuch", "nosuch"),
+        ("train -o m", "at least one input"),
+        ("train - -o m", "standard input"),
+        ("tag a.tok -m m --runner FlinkRunner", "Pass -o"),
+    ],
+)
+def test_wrong_usage_exits_2_and_names_the_cause(cli, line, message):
+    assert message in cli(*line.split(), code=2).stderr

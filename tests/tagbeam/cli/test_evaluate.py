@@ -1,0 +1,19 @@
+import json
+
+import pytest
+
+
+def test_the_figures_are_those_of_plain_python(cli, sample, model_path, heldout, sentences, tagger):
+    gold = [tag for sentence in heldout for _, tag in sentence]
+    found = [tag for tags in tagger.predict(sentences) for tag in tags]
+    accuracy = sum(map(str.__eq__, gold, found)) / len(gold)
+    command = ["evaluate", sample / "heldout.pos", "-m", model_path, "--shard-size", 3000]
+    score = json.loads(cli(*command, "--json").stdout)
+    assert (score["tokens"], score["accuracy"]) == (len(gold), pytest.approx(accuracy))
+    assert score["unknown_accuracy"] < accuracy < score["known_accuracy"]
+    assert f"{accuracy:.2%}" in cli(*command).stdout
+
+
+def test_nothing_to_score_is_an_error(cli, tmp_path, model_path):
+    (tmp_path / "a.pos").touch()
+    assert "no tagged words" in cli("evaluate", tmp_path, "-m", model_path, code=1).stderr

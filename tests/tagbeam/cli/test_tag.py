@@ -1,0 +1,39 @@
+import signal
+
+import pytest
+
+ROW = "1\tDogs\t_\t_\t_\t_\t_\t_\t_\t_"
+
+
+def test_standard_output_has_the_tags_of_plain_python(cli, text, model_path, tagged_text):
+    assert cli("tag", text, "-m", model_path).stdout == tagged_text
+    piped = cli("tag", "-", "--format", "tokens", "-m", model_path, stdin=text.read_bytes())
+    assert piped.stdout == tagged_text
+
+
+@pytest.mark.parametrize(
+    ("suffix", "content", "between"),
+    [(".tok", "Dogs", "\n"), (".conllu", ROW + "\n", "\n"), (".conllu", ROW + "\n\n", "")],
+)
+def test_one_file_does_not_run_into_the_next(cli, tmp_path, model_path, suffix, content, between):
+    for name in "ab":
+        (tmp_path / f"{name}{suffix}").write_text(content)
+    one = cli("tag", tmp_path / f"a{suffix}", "-m", model_path).stdout
+    assert cli("tag", tmp_path, "-m", model_path).stdout == one + between + one
+
+
+def test_head_ends_it_in_silence_and_beam_is_never_imported(python, text, model_path):
+    text.write_bytes(text.read_bytes() * 500)
+    process = python("-X", "importtime", "-m", "tagbeam", "tag", text, "-m", model_path)
+    process.stdout.close()
+    lines = process.stderr.read().splitlines()
+    assert any("hmmcore.tagger" in line for line in lines)
+    assert [line for line in lines if "apache_beam" in line or "import time:" not in line] == []
+
+
+def test_ctrl_c_ends_it_without_a_traceback(python, text, model_path):
+    process = python("-m", "tagbeam", "tag", text, "-", "--format=tokens", "-m", model_path)
+    assert process.stdout.readline()
+    process.send_signal(signal.SIGINT)
+    assert process.wait() == 130
+    assert process.stderr.read() == "Interrupted.\n"

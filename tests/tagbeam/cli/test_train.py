@@ -1,0 +1,41 @@
+import gzip
+
+import pytest
+
+
+@pytest.mark.parametrize(("shard_size", "workers"), [(10**6, 1), (9001, 2), (997, 3)])
+def test_the_artifact_is_that_of_plain_python(cli, tmp_path, sample, model, shard_size, workers):
+    flags = ["--shard-size", shard_size, "--direct_num_workers", workers]
+    cli("train", *flags, sample / "train.pos", "-o", tmp_path / "new/en.hmm")
+    assert (tmp_path / "new/en.hmm").read_bytes() == model.to_bytes()
+
+
+def test_file_order_and_repeated_bundles_do_not_matter(cli, tmp_path, sample, model):
+    lines = (sample / "train.pos").read_bytes().splitlines(keepends=True)
+    first, second, output = tmp_path / "a.pos", tmp_path / "b.pos.gz", tmp_path / "en.hmm"
+    first.write_bytes(b"".join(lines[:100]))
+    second.write_bytes(gzip.compress(b"".join(lines[100:])))
+    cli("train", second, first, "-o", output, "--direct_runner_bundle_repeat=1")
+    assert output.read_bytes() == model.to_bytes()
+
+
+@pytest.mark.parametrize(
+    ("corpus", "message"), [("a/DET\n" * 50 + "untagged\n", "a.pos:51: "), ("\n", "sentences")]
+)
+def test_a_workers_error_is_one_line_and_keeps_the_old_model(cli, tmp_path, corpus, message):
+    (tmp_path / "a.pos").write_text(corpus)
+    output = tmp_path / "en.hmm"
+    output.write_text("old")
+    result = cli("train", tmp_path / "a.pos", "-o", output, "--shard-size", 100, code=1)
+    (line,) = result.stderr.splitlines()
+    assert message in line
+    assert "while running" not in line
+    assert output.read_text() == "old"
+
+
+def test_the_model_cannot_replace_an_input_or_a_folder(cli, tmp_path):
+    corpus = tmp_path / "a.pos"
+    corpus.write_text("a/DET\n")
+    assert "one of the inputs" in cli("train", corpus, "-o", corpus, code=1).stderr
+    assert "not a file" in cli("train", corpus, "-o", tmp_path, code=1).stderr
+    assert corpus.read_text() == "a/DET\n"

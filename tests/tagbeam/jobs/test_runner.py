@@ -1,0 +1,54 @@
+import os
+import sys
+import threading
+import types
+from pathlib import Path
+
+import apache_beam as beam
+import pytest
+
+from tagbeam.jobs.runner import JobError, Runner, usable_cores
+
+
+@pytest.fixture
+def probe(monkeypatch):
+    """State that survives the pickling of a step, because it is found by module name."""
+    module = types.ModuleType("probe")
+    monkeypatch.setitem(sys.modules, "probe", module)
+    return module
+
+
+def meet(_):
+    sys.modules["probe"].barrier.wait(timeout=30)
+    return threading.get_ident()
+
+
+@pytest.mark.parametrize("flags", [[], ["--runner", "DirectRunner"]])
+def test_a_local_run_works_on_every_core_at_once(probe, flags):
+    cores = usable_cores()
+    probe.barrier = threading.Barrier(cores)
+    threads = Runner(flags).collect(lambda p: p | beam.Create(range(cores)) | beam.Map(meet))
+    assert len(set(threads)) == cores
+
+
+def open_sockets(_=None):
+    links = [os.path.realpath(path) for path in Path("/proc/self/fd").iterdir()]
+    return {link for link in links if "socket:" in link}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_a_local_run_has_no_socket_open():
+    before = open_sockets()
+    found = Runner().collect(lambda p: p | beam.Create(range(4)) | beam.Map(open_sockets))
+    assert set().union(*found) <= before
+
+
+def test_an_error_that_arrives_as_text_is_reduced_to_its_message():
+    def fail(_):
+        raise RuntimeError(
+            "Traceback (most recent call last):\n  ...\n"
+            "hmmcore.errors.InputError: a.pos:3: no tag. [while running 'Read']\n\tat java..."
+        )
+
+    with pytest.raises(JobError, match=r"^a\.pos:3: no tag\.$"):
+        Runner().run(lambda p: p | beam.Create([0]) | beam.Map(fail))

@@ -1,0 +1,33 @@
+import apache_beam as beam
+import pytest
+from hmmcore.counting import Counter
+from hmmcore.estimation import estimate
+from hmmcore.lists import tagged_batch_of
+
+from tagbeam.jobs.runner import Runner
+from tagbeam.transforms.count import CountPartitions, GatherCounts, MergeCounts
+
+
+@pytest.fixture(scope="module")
+def batches(training):
+    return [tagged_batch_of(training[start::7]) for start in range(7)]
+
+
+@pytest.mark.parametrize("accumulators", [1, 3, 9])
+@pytest.mark.parametrize("compacted", [False, True])
+def test_any_grouping_merges_to_the_same_counts(batches, model, accumulators, compacted):
+    merge = MergeCounts()
+    groups = [merge.create_accumulator() for _ in range(accumulators)]
+    for number, batch in enumerate(batches):
+        counter, group = Counter(), number % accumulators
+        counter.add(batch)
+        groups[group] = merge.add_input(groups[group], counter.counts())
+    merged = merge.merge_accumulators(map(merge.compact, groups) if compacted else groups)
+    assert estimate(merge.extract_output(merged)).to_bytes() == model.to_bytes()
+
+
+@pytest.mark.parametrize("partitions", [1, 13])
+def test_partitions_and_early_flushes_do_not_change_the_model(batches, model, partitions):
+    count = CountPartitions(partitions, flush_entries=1)
+    (counts,) = Runner().collect(lambda p: p | beam.Create(batches) | count | GatherCounts())
+    assert estimate(counts).to_bytes() == model.to_bytes()
