@@ -1,7 +1,6 @@
 """Stored models, wherever they are."""
 
 from hmmcore.model import Model
-
 from tagbeam import storage
 
 

@@ -14,7 +14,6 @@ from collections.abc import Iterator, Sequence
 from typing import Any, BinaryIO, cast
 
 from hmmcore.artifact import write_atomically
-
 from hmmcore.errors import TaggerError
 
 _URL = re.compile(r"([a-zA-Z][-a-zA-Z0-9+.]*)://")

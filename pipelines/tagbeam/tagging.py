@@ -3,9 +3,8 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from hmmcore.tagger import Tagger
-
 from hmmcore.reading import Chunk
+from hmmcore.tagger import Tagger
 
 
 @dataclass(frozen=True)

@@ -21,10 +21,9 @@ def demo() -> None:
     """Train on the bundled sample, score the model, and tag a few sentences."""
     stopwatch = Stopwatch()
     click.echo("Training on the bundled sample. A first run also compiles the kernels.", err=True)
+    from hmmcore.formats import ReadOptions
     from hmmcore.settings import Settings
     from hmmcore.tagger import Tagger
-
-    from hmmcore.formats import ReadOptions
     from tagbeam.jobs.evaluate import evaluate
     from tagbeam.jobs.runner import Runner
     from tagbeam.jobs.train import train

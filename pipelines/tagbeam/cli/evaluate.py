@@ -11,7 +11,6 @@ from tagbeam.cli.summary import Stopwatch
 
 if TYPE_CHECKING:
     from hmmcore.evaluation import Score
-
     from hmmcore.formats import ReadOptions
 
 _JSON_FIELDS = ("tokens", "unknown", "accuracy", "known_accuracy", "unknown_accuracy")

@@ -36,7 +36,6 @@ def train(
     """Train a model on tagged files, folders, globs or URLs."""
     stopwatch = Stopwatch()
     from hmmcore.settings import Settings
-
     from tagbeam.jobs import train as job
     from tagbeam.jobs.runner import Runner
 

@@ -1,8 +1,7 @@
 """The scoring pipeline: shards + model -> scores -> one score."""
 
-from hmmcore.evaluation import Score
-
 from hmmcore.errors import InputError
+from hmmcore.evaluation import Score
 from hmmcore.formats import ReadOptions
 from tagbeam.inputs import Inputs
 from tagbeam.jobs.runner import Runner

@@ -4,10 +4,9 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import BinaryIO
 
-from hmmcore.tagger import Tagger
-
 from hmmcore.formats import ReadOptions
 from hmmcore.reading import Chunk, read_chunks
+from hmmcore.tagger import Tagger
 from tagbeam.inputs import STANDARD_INPUT, InputFile, match_inputs
 from tagbeam.models import load_model
 from tagbeam.shards import Piece

@@ -3,10 +3,10 @@
 import os
 
 import apache_beam as beam
-from hmmcore.model import Model
-from hmmcore.settings import Settings
 
 from hmmcore.formats import ReadOptions
+from hmmcore.model import Model
+from hmmcore.settings import Settings
 from tagbeam import storage
 from tagbeam.inputs import InputFile, Inputs, match_inputs
 from tagbeam.jobs.runner import Runner

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 import apache_beam as beam
+
 from hmmcore.model import Model
 from hmmcore.tagger import Tagger
-
 from tagbeam import storage
 from tagbeam.inputs import Path
 from tagbeam.models import load_model

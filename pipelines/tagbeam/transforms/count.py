@@ -10,13 +10,13 @@ from typing import Any
 
 import apache_beam as beam
 from apache_beam.transforms.window import GlobalWindows
-from hmmcore.counting import Counter
-from hmmcore.counts import Counts
-from hmmcore.estimation import condense
-from hmmcore.lists import tagged_batch_of
 
 from hmmcore.batch import Batch
+from hmmcore.counting import Counter
+from hmmcore.counts import Counts
 from hmmcore.errors import SettingsError
+from hmmcore.estimation import condense
+from hmmcore.lists import tagged_batch_of
 from tagbeam.transforms import metrics
 
 PARTITIONS = 8

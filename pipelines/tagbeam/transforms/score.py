@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import apache_beam as beam
-from hmmcore.evaluation import Score, score
 
 from hmmcore.batch import Batch
+from hmmcore.evaluation import Score, score
 from tagbeam.tagging import Tally
 from tagbeam.transforms import metrics
 from tagbeam.transforms.broadcast import Artifact, ModelSource, broadcast

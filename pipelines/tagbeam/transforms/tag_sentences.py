@@ -7,8 +7,8 @@ from typing import Any, ClassVar, NamedTuple
 import apache_beam as beam
 from apache_beam.transforms.window import FixedWindows, GlobalWindows
 from apache_beam.utils.windowed_value import WindowedValue
-from hmmcore.lists import batch_of, tag_lists
 
+from hmmcore.lists import batch_of, tag_lists
 from tagbeam.tagging import Tally
 from tagbeam.transforms import metrics
 from tagbeam.transforms.broadcast import Artifact, ModelSource, broadcast

@@ -1,9 +1,9 @@
 import apache_beam as beam
 import pytest
+
 from hmmcore.counting import Counter
 from hmmcore.estimation import estimate
 from hmmcore.lists import tagged_batch_of
-
 from tagbeam.jobs.runner import Runner
 from tagbeam.transforms.count import CountPartitions, GatherCounts, MergeCounts
 

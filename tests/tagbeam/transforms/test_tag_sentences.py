@@ -7,9 +7,9 @@ from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.testing import test_stream
 from apache_beam.testing.util import assert_that, equal_to
 from apache_beam.transforms.window import FixedWindows, SlidingWindows, TimestampedValue
-from hmmcore.lists import batch_of
 
 import hmmcore
+from hmmcore.lists import batch_of
 from tagbeam.jobs.runner import Runner
 from tagbeam.transforms import TagSentences, broadcast
 
