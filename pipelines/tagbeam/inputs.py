@@ -1,5 +1,6 @@
 """From what a user names (files, folders, globs, URLs) to a list of files."""
 
+import glob
 import os
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -47,12 +48,21 @@ def _expand(pattern: str) -> list[tuple[str, int]]:
         return [(pattern, size)]
     if found := _folder(pattern):
         return found
-    for path, size in storage.matching(pattern):
-        if size is None:
-            found += _folder(path)
-        elif not is_hidden(os.path.basename(path)) or is_hidden(os.path.basename(pattern)):
-            found.append((path, size))
+    folder, wild = _split_glob(pattern)
+    for path, size in storage.matching(glob.escape(folder) + wild):
+        if is_hidden(wild) or not is_hidden(path.removeprefix(folder)):
+            found += _folder(path) if size is None else [(path, size)]
     return found
+
+
+def _split_glob(pattern: str) -> tuple[str, str]:
+    """The leading folders, which are plain or exist as they are spelt, and the rest."""
+    folder = ""
+    for name in pattern.split("/")[:-1]:
+        if glob.escape(name) != name and not os.path.isdir(folder + name):
+            break
+        folder += name + "/"
+    return folder, pattern.removeprefix(folder)
 
 
 def _folder(folder: str) -> list[tuple[str, int]]:

@@ -85,9 +85,9 @@ def files_below(folder: str) -> Iterator[tuple[str, int]]:
         yield from ((path.removeprefix(prefix), size or 0) for path, size in found)
     elif os.path.isdir(folder):
         with reporting("list", folder):
-            entries = list(os.scandir(folder))
-        for entry in entries:
-            if entry.is_dir():
+            entries = [(entry, entry.is_dir()) for entry in os.scandir(folder)]
+        for entry, is_folder in entries:
+            if is_folder:
                 yield from ((f"{entry.name}/{n}", size) for n, size in files_below(entry.path))
             else:
                 # A broken link is listed, so that reading it fails aloud.

@@ -7,6 +7,7 @@ from tagbeam.inputs import match_inputs
 @pytest.fixture(autouse=True)
 def tree(tmp_path, monkeypatch):
     names = ["b.pos", "a.pos", "a [1].pos", "a 1.pos", "x [y]/c.pos", "_SUCCESS", ".git/d.pos"]
+    names.append("_temporary/c.pos")
     for name in names:
         path = tmp_path / "in" / name
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -22,6 +23,8 @@ def tree(tmp_path, monkeypatch):
         ("in/[ab].pos", ["a.pos", "b.pos"]),
         ("in/**/c.pos", ["x [y]/c.pos"]),
         ("in/a [1].pos", ["a [1].pos"]),
+        ("in/x [y]/*.pos", ["x [y]/c.pos"]),
+        ("in/_temp*/*", ["_temporary/c.pos"]),
         ("in/x [y]/", ["x [y]/c.pos"]),
         (["in/b.pos", "in/?.pos", "./in/a.pos"], ["b.pos", "a.pos"]),
     ],
