@@ -28,6 +28,7 @@ MAX_ARRAY_BYTES = 1 << 33
 # Our arrays shrink tenfold or so. A small file that claims far more is refused unopened.
 _FREE_BYTES = 1 << 26
 _MAX_EXPANSION = 200
+_MAP_OF_FOUR = b"\x84"
 _DTYPES = ("|u1", "<u2", "<i4", "<i8", "|i1", "<f2", "<f4")
 
 
@@ -83,8 +84,8 @@ class Container:
 
     def unpack(self, data: bytes, name: str) -> dict[str, Any]:
         """The fields. An ArtifactError says if the file is foreign, newer, cut or altered."""
-        opening = msgpack.packb("magic") + msgpack.packb(f"tagbeam-{self.kind}")
-        if not opening.startswith(data[1 : 1 + len(opening)]):
+        opening = _MAP_OF_FOUR + msgpack.packb("magic") + msgpack.packb(f"tagbeam-{self.kind}")
+        if not opening.startswith(data[: len(opening)]):
             raise ArtifactError(f"{name}: not a tagbeam {self.kind} file. Check the path.")
         envelope = self._envelope(data, name)
         try:

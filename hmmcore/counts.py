@@ -1,5 +1,6 @@
 """Integer counts of a corpus. They add up in any order, and a model is a function of them alone."""
 
+import itertools
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -167,6 +168,30 @@ class Counts:
             sum(part.sentences for part in parts),
             sum(part.untagged for part in parts),
             columns,
+        )
+
+    def negated(self) -> "Counts":
+        """Merging these takes the counts out again. Call `without_zeros` on the result."""
+        tables = {name: Table(keys, -values) for name, (keys, values) in self.tables.items()}
+        columns = {column: -count for column, count in self.columns.items()}
+        return Counts(self.words, self.tags, tables, -self.sentences, -self.untagged, columns)
+
+    def without_zeros(self) -> "Counts":
+        """Without the entries, words and tags that are no longer counted."""
+        tables = {name: table.where(table.values != 0) for name, table in self.tables.items()}
+        words, tags = np.zeros(self.word_count, bool), np.zeros(_TAG_MASK + 1, bool)
+        for name, table in tables.items():
+            tags[table.tag] = tags[table.before] = tags[table.after] = True
+            if name in _BY_WORD:
+                words[table.row] = True
+        tags = tags[: len(self.tags)]
+        return Counts(
+            next(select(self.words, [np.flatnonzero(words)])),
+            tuple(itertools.compress(self.tags, tags)),
+            replace(self, tables=tables).renumbered_tables(words.cumsum() - 1, tags.cumsum() - 1),
+            self.sentences,
+            self.untagged,
+            {column: count for column, count in self.columns.items() if count},
         )
 
     def renumbered_tables(self, words: I64, tags: I64) -> dict[str, Table]:

@@ -2,36 +2,13 @@
 
 import itertools
 import os
-import threading
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import Any
 
 from hmmcore.batch import Batch
-from hmmcore.compiled import U16, Bools
-from hmmcore.decoding.cache import WordCache
-from hmmcore.decoding.emissions import Emissions
-from hmmcore.decoding.sparse import overlay
-from hmmcore.decoding.viterbi import Decoder, Sequences
+from hmmcore.decoding.engine import SENTENCES_AT_ONCE, Decoded, Engine
 from hmmcore.lists import as_lists, batch_of, tag_lists
 from hmmcore.model import Model
-
-# Text goes through the stages this many sentences at a time, so that it stays in the CPU's cache.
-_SENTENCES_AT_ONCE = 2048
-
-
-class Decoded(NamedTuple):
-    """For each word of a batch, its tag's position in `Tagger.tags` and if training saw it."""
-
-    tags: U16
-    known: Bools
-
-
-class _Workspace(threading.local):
-    def __init__(self, emissions: Emissions, sequences: Sequences) -> None:
-        self.cache = WordCache(emissions)
-        self.decoder = Decoder(sequences)
 
 
 class Tagger:
@@ -43,8 +20,7 @@ class Tagger:
         self.model = model
         self.tags = model.tags
         self._names = list(model.tags)
-        neighbours, bases = overlay(model.neighbours.bonuses, 2 * len(model.tag_counts))
-        self._workspace = _Workspace(Emissions.of(model, bases), Sequences.of(model, neighbours))
+        self._engine = Engine(model)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Tagger, (self.model,)
@@ -54,22 +30,13 @@ class Tagger:
         return cls(Model.load(path))
 
     def decode(self, batch: Batch) -> Decoded:
-        decoded = Decoded(np.empty(batch.word_count, np.uint16), np.empty(batch.word_count, bool))
-        workspace = self._workspace
-        for first in range(0, batch.sentence_count, _SENTENCES_AT_ONCE):
-            sentences = batch.sentences[first : first + _SENTENCES_AT_ONCE + 1]
-            words = slice(sentences[0], sentences[-1])
-            lattice, decoded.known[words] = workspace.cache.lattice(
-                batch.data, batch.words[words], sentences - sentences[0]
-            )
-            workspace.decoder.best_tags(lattice, decoded.tags[words])
-        return decoded
+        return self._engine.decode(batch)
 
     def predict(self, sentences: Iterable[Sequence[str]]) -> list[list[str]]:
         """The tags of each sentence's words."""
         result: list[list[str]] = []
         remaining = iter([sentences] if isinstance(sentences, str) else sentences)
-        while some := list(itertools.islice(remaining, _SENTENCES_AT_ONCE)):
+        while some := list(itertools.islice(remaining, SENTENCES_AT_ONCE)):
             batch = batch_of(some, len(result))
             result += tag_lists(self._names, self.decode(batch).tags, batch.sentences)
         return result

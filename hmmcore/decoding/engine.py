@@ -1,0 +1,48 @@
+"""A model's tables, shared by all threads, and the working memory of each thread."""
+
+import threading
+from typing import NamedTuple
+
+import numpy as np
+
+from hmmcore.batch import Batch
+from hmmcore.compiled import U16, Bools
+from hmmcore.decoding.cache import WordCache
+from hmmcore.decoding.emissions import Emissions
+from hmmcore.decoding.sparse import overlay
+from hmmcore.decoding.viterbi import Decoder, Sequences
+from hmmcore.model import Model
+
+# Text goes through the stages this many sentences at a time, so that it stays in the CPU's cache.
+SENTENCES_AT_ONCE = 2048
+
+
+class Decoded(NamedTuple):
+    """For each word of a batch, its tag's position in `Model.tags` and if training saw it."""
+
+    tags: U16
+    known: Bools
+
+
+class _Workspace(threading.local):
+    def __init__(self, emissions: Emissions, sequences: Sequences) -> None:
+        self.cache = WordCache(emissions)
+        self.decoder = Decoder(sequences)
+
+
+class Engine:
+    def __init__(self, model: Model) -> None:
+        neighbours, bases = overlay(model.neighbours.bonuses, 2 * len(model.tag_counts))
+        self._workspace = _Workspace(Emissions.of(model, bases), Sequences.of(model, neighbours))
+
+    def decode(self, batch: Batch) -> Decoded:
+        decoded = Decoded(np.empty(batch.word_count, np.uint16), np.empty(batch.word_count, bool))
+        workspace = self._workspace
+        for first in range(0, batch.sentence_count, SENTENCES_AT_ONCE):
+            sentences = batch.sentences[first : first + SENTENCES_AT_ONCE + 1]
+            words = slice(sentences[0], sentences[-1])
+            lattice, decoded.known[words] = workspace.cache.lattice(
+                batch.data, batch.words[words], sentences - sentences[0]
+            )
+            workspace.decoder.best_tags(lattice, decoded.tags[words])
+        return decoded

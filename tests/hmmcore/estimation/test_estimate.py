@@ -1,0 +1,54 @@
+import itertools
+
+import numpy as np
+import pytest
+
+from hmmcore import Model, Tagger, train
+
+CORPORA = {
+    "one word": "a/N",
+    "one sentence": "Dogs/N bark/V",
+    "only words seen once": "a/D b/N c/V|d/N e/V|f/D g/A h/N",
+    "no rare, capitalised or numeric word": "|".join(["the/D dog/N runs/V", "runs/N stop/V"] * 40),
+    "every bigram seen": "a/N a/N|a/N",
+    "tags only between gaps": "x/_ a/N y/_ b/V z/_",
+}
+
+
+@pytest.fixture(params=[*CORPORA, "sample"], scope="module")
+def model(request, sample_sentences):
+    if request.param == "sample":
+        return train(sample_sentences)
+    lines = CORPORA[request.param].split("|")
+    trained = train([[pair.split("/") for pair in line.split()] for line in lines])
+    return Model.from_bytes(trained.to_bytes())
+
+
+WORDS = ["a", "the", "Dogs", "runs", "NASA", "3.5", "never-seen", "?"]
+
+
+def assert_distribution(logs):
+    assert np.isfinite(logs).all()
+    assert np.exp(logs).sum() == pytest.approx(1, abs=1e-4)
+
+
+def test_transitions_sum_to_one_and_rule_nothing_out(reference, model):
+    scorer = reference(model)
+    for first, second in itertools.product(range(len(model.tags) + 1), repeat=2):
+        assert_distribution(scorer.bigram(second))
+        assert_distribution(scorer.trigram(first, second))
+
+
+def test_a_words_tags_sum_to_one(reference, model):
+    for word in WORDS:
+        assert_distribution(np.log(reference(model).shares(word)))
+
+
+def test_any_sentence_has_a_path_of_some_probability(reference, model):
+    tags = [model.tags.index(tag) for tag in Tagger(model).predict([WORDS])[0]]
+    assert np.isfinite(reference(model).score(WORDS, tags))
+
+
+def test_a_model_knows_which_column_can_hold_its_tags():
+    assert train([[("Dogs", "NOUN")]]).column == "upos"
+    assert train([[("Dogs", "NNS")]]).column == "xpos"
