@@ -2,26 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
 
 from hmmcore.batch import Batch
-from hmmcore.compiled import I32, U8, U16, kernel
 from hmmcore.errors import InputError
-from hmmcore.formats import Format, ReadOptions
-from hmmcore.formats.base import Fault, Spans, as_array, quoted
+from hmmcore.formats import Format, ReadOptions, output_format
+from hmmcore.formats.base import Fault, FileFault, Source, as_array
+from hmmcore.formats.rendering import Labels
 from hmmcore.formats.scanning import lone_return
-from hmmcore.formats.splicing import splice
+from hmmcore.splitting import Splitter
 
 if TYPE_CHECKING:
     from hmmcore.tagger import Tagger
 
-MAX_FIRST_SENTENCE = 1000
-_BACKSLASH, _SLASH, _UNDERSCORE = b"\\/_"
+_Result = TypeVar("_Result")
+_BLANK_LINES = re.compile(rb"(?:[ \t\r]*\n)*")
 
 
 class Tagged(NamedTuple):
@@ -29,6 +30,22 @@ class Tagged(NamedTuple):
     words: int
     sentences: int
     unknown: int
+
+
+class Reject(NamedTuple):
+    """Something that was skipped, and why.
+
+    Attributes:
+        element: a pipeline's element, or a record's text. A byte that is not UTF-8 is `\\xNN`.
+        file, offset: for a record, where its fault is, in bytes of the file's text as UTF-8.
+        line: that place's line. None in a byte range, whose reader has not seen what is before it.
+    """
+
+    element: object
+    reason: str
+    file: str | None = None
+    offset: int | None = None
+    line: int | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,41 +67,78 @@ class Chunk:
 
     def batch(self) -> Batch:
         with located(self.name, self.data, self.line):
-            spans = self._parse(self.options, self.gold)
-            data, words = self._spellings(spans)
-            if not self.gold:
-                return Batch(data, words, spans.sentences)
-            if self.offset == 0:
-                _check_breaks(spans)
-            _clear_underscores(as_array(data), spans.slots)
-            column = self.format.column(self.options)
-            return Batch(data, words, spans.sentences, spans.slots, column)
+            return self._batch()
 
     def tagged(self, tagger: Tagger) -> Tagged:
         with located(self.name, self.data, self.line):
-            options = self.options.for_model(tagger.model)
-            spans = self._parse(options, gold=False)
-            batch = Batch(*self._spellings(spans), spans.sentences)
-            decoded = tagger.decode(batch)
-            _check_writable(spans, decoded.tags, tagger.tags, self.format.reserved(options))
-            return Tagged(
-                splice(self.data, spans, decoded.tags, tagger.tags),
-                batch.word_count,
-                batch.sentence_count,
-                batch.word_count - int(np.count_nonzero(decoded.known)),
-            )
+            return self._tagged(tagger)
 
-    def _parse(self, options: ReadOptions, gold: bool) -> Spans:
+    def batches(self, reject: Callable[[Reject], object] | None) -> Iterator[Batch]:
+        """`batch`, or with `reject` the batches around the bad records, which it is given."""
+        return self._skipping(Chunk._batch, reject)
+
+    def tagged_parts(
+        self, tagger: Tagger, reject: Callable[[Reject], object] | None
+    ) -> Iterator[Tagged]:
+        """As `batches` is to `batch`."""
+        return self._skipping(lambda part: part._tagged(tagger), reject)
+
+    def _batch(self) -> Batch:
+        source = self._source(self.options, self.gold, lambda: Splitter.of(b""))
+        return self.format.read(source).batch
+
+    def _tagged(self, tagger: Tagger) -> Tagged:
+        source = self._source(self.options.for_model(tagger.model), False, lambda: tagger.splitter)
+        parsed = self.format.read(source)
+        batch, decoded = parsed.batch, tagger.decode(parsed.batch)
+        tags = Labels(tagger.tags, decoded.tags)
+        target = output_format(self.format, self.options)
+        if parsed.fill and target.name == self.format.tagged_as:
+            data = parsed.fill(tags)
+        else:
+            data = target.write(source, parsed, tags)
+        unknown = batch.word_count - int(np.count_nonzero(decoded.known))
+        return Tagged(data, batch.word_count, batch.sentence_count, unknown)
+
+    def _source(self, options: ReadOptions, gold: bool, splitter: Callable[[], Splitter]) -> Source:
         check_text(self.data)
-        return self.format.parse(self.data, self.offset, options, gold)
+        return Source(self.data, self.name, self.offset, options, gold, splitter)
 
-    def _spellings(self, spans: Spans) -> tuple[bytes, I32]:
-        """The text and the words' spans, with escapes undone."""
-        if not (self.format.escapes_slash and b"\\" in self.data):
-            return self.data, spans.words
-        data, words = as_array(self.data).copy(), spans.words.copy()
-        _unescape_slashes(data, words)
-        return data.tobytes(), words
+    def _skipping(
+        self, work: Callable[[Chunk], _Result], reject: Callable[[Reject], object] | None
+    ) -> Iterator[_Result]:
+        """Halving a bad chunk, not cutting one record out, keeps many faults from being slow."""
+        with located(self.name, self.data, self.line):
+            waiting = [(0, len(self.data), 0)]
+            while waiting:
+                start, end, lines = waiting.pop()
+                part = replace(self, data=self.data[start:end], offset=self.offset + start)
+                try:
+                    result = work(part)
+                except Fault as fault:
+                    if reject is None or isinstance(fault, FileFault):
+                        raise Fault(start + fault.offset, fault.message) from None
+                    if cut := part._middle():
+                        later = (start + cut, end, lines + part.data.count(b"\n", 0, cut))
+                        waiting += [later, (start, start + cut, lines)]
+                    else:
+                        reject(part._rejected(fault, lines))
+                else:
+                    yield result
+
+    def _middle(self) -> int:
+        """A place between two records, or 0 if this is one record and nothing else."""
+        record_end = re.compile(self.format.record_end(self.options).pattern)
+        blank = _BLANK_LINES.match(self.data)
+        ends = [record_end.search(self.data, at) for at in (len(self.data) // 2, 0)]
+        cuts = [self.format.preamble - self.offset, *(m.end() for m in (*ends, blank) if m)]
+        return next((cut for cut in cuts if 0 < cut < len(self.data)), 0)
+
+    def _rejected(self, fault: Fault, lines_before: int) -> Reject:
+        lines = lines_before + self.data.count(b"\n", 0, fault.offset)
+        line = self.line + lines if isinstance(self.line, int) else None
+        record = self.data.decode(errors="backslashreplace")
+        return Reject(record, fault.message, self.name, self.offset + fault.offset, line)
 
 
 @contextmanager
@@ -117,46 +171,3 @@ def check_text(data: bytes) -> None:
             "a carriage return has no line feed after it. "
             "Save the file with Unix (LF) or Windows (CRLF) line ends.",
         )
-
-
-def _check_breaks(spans: Spans) -> None:
-    if len(spans.words) and spans.sentences[1] > MAX_FIRST_SENTENCE:
-        raise Fault(
-            int(spans.words[0, 0]),
-            f"the file has no sentence breaks in its first {spans.sentences[1]:,} words. End each "
-            "sentence with a blank line, or give it a line of its own in the wordtag format.",
-        )
-
-
-def _check_writable(spans: Spans, tags: U16, names: Sequence[str], reserved: str) -> None:
-    unwritable = [tag for tag, name in enumerate(names) if not set(name).isdisjoint(reserved)]
-    if unwritable and len(words := np.flatnonzero(np.isin(tags, unwritable))):
-        name = names[tags[words[0]]]
-        mark = next(character for character in name if character in reserved)
-        raise Fault(
-            int(spans.words[words[0], 0]),
-            f"the tag {quoted(name)} holds {mark!r}, so it would be misread in this format. "
-            "Pass another --separator, or give the text as tab-separated columns.",
-        )
-
-
-@kernel
-def _clear_underscores(data: U8, tags: I32) -> None:
-    for index in range(len(tags)):
-        start = tags[index, 0]
-        if tags[index, 1] == start + 1 and data[start] == _UNDERSCORE:
-            tags[index, 1] = start
-
-
-@kernel
-def _unescape_slashes(data: U8, words: I32) -> None:
-    for index in range(len(words)):
-        start, end = words[index, 0], words[index, 1]
-        kept = start
-        for at in range(start, end):
-            if not (data[at] == _BACKSLASH and at + 1 < end and data[at + 1] == _SLASH):
-                data[kept] = data[at]
-                kept += 1
-        words[index, 1] = kept
-        for at in range(kept, end):  # Leftover bytes could be half of a character.
-            data[at] = _UNDERSCORE

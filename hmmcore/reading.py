@@ -1,20 +1,29 @@
 """Reading a file, a pipe or a byte range of a file as chunks of whole sentences."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain
 from posixpath import splitext
 from typing import BinaryIO
 
-from hmmcore.chunk import Chunk, Tagged, check_text, located
+from hmmcore.chunk import Chunk, Reject, Tagged, check_text, located
 from hmmcore.errors import InputError
-from hmmcore.formats import FORMATS, Format, ReadOptions, named_format, recognise
+from hmmcore.formats import FORMATS, Format, ReadOptions, named_format, output_format, recognise
 from hmmcore.formats.base import Fault, as_array
 from hmmcore.formats.scanning import count_lines
 from hmmcore.records import owned_by_range, whole_records, with_offsets
 from hmmcore.streams import COMPRESSIONS, decompressed_blocks, plain_blocks, transcoded
 
-__all__ = ["CHUNK_SIZE", "Chunk", "Tagged", "output_name", "read_chunks", "splittable"]
+__all__ = [
+    "CHUNK_SIZE",
+    "Chunk",
+    "Reject",
+    "Tagged",
+    "lines_at",
+    "output_name",
+    "read_chunks",
+    "splittable",
+]
 
 CHUNK_SIZE = 1 << 20
 # A file's format and layout are told from no more than this many of its first bytes.
@@ -30,9 +39,8 @@ def output_name(name: str, options: ReadOptions) -> str:
     """The name for the tagged file: not compressed, and with a new extension for a new format."""
     stem, suffix, _ = _name_parts(name)
     format = _format_to_tag(name, options)
-    if format.tagged_as == format.name:
-        return stem + suffix
-    return stem + FORMATS[format.tagged_as].suffixes[0]
+    target = output_format(format, options)
+    return stem + (suffix if target is format else target.suffixes[0])
 
 
 def read_chunks(
@@ -61,14 +69,14 @@ def read_chunks(
     with open_file() as file:
         blocks = _text_blocks(file, name, options, _HEAD if ranged else size)
         format, head = _settle_format(blocks, name, options, gold)
-        blank_line = format.ends_at_blank_line
+        end = format.record_end(options)
         if ranged:
-            pieces = owned_by_range(file, start, stop, blank_line, size)
+            pieces = owned_by_range(file, start, stop, end, size)
         else:
             pieces = with_offsets(chain(head, blocks))
         line = 1
         try:
-            for offset, data in whole_records(pieces, blank_line):
+            for offset, data in whole_records(pieces, end):
                 first = partial(_line_at, open_file, offset) if start else line
                 yield Chunk(name, data, offset, first, format, options, gold)
                 line += count_lines(as_array(data))
@@ -86,7 +94,7 @@ def _name_parts(name: str) -> tuple[str, str, str]:
 
 
 def _format_to_tag(name: str, options: ReadOptions) -> Format:
-    format = named_format(_name_parts(name)[1], options)
+    format = named_format(_name_parts(name)[1], options, gold=False)
     if format is None:
         raise InputError(
             f"{name}: the name does not show the format. Pass --format {'|'.join(FORMATS)}."
@@ -106,7 +114,8 @@ def _settle_format(
     blocks: Iterator[bytes], name: str, options: ReadOptions, gold: bool
 ) -> tuple[Format, list[bytes]]:
     """The file's format, and the blocks that were read to find it: as few as will do."""
-    format = named_format(_name_parts(name)[1], options) if gold else _format_to_tag(name, options)
+    suffix = _name_parts(name)[1]
+    format = named_format(suffix, options, gold) if gold else _format_to_tag(name, options)
     taken: list[bytes] = []
     head = b""
     complete = False
@@ -129,10 +138,17 @@ def _whole_lines(head: bytes) -> bytes:
     return head[: (head.rfind(b"\n") + 1) or (head.rfind(b" ") + 1)]
 
 
-def _line_at(open_file: Callable[[], BinaryIO], offset: int) -> int:
-    line = 1
+def lines_at(open_file: Callable[[], BinaryIO], offsets: Iterable[int]) -> Iterator[int]:
+    """The line of each of some rising offsets in a plain file, which is read once."""
+    line, at = 1, 0
     with open_file() as file:
-        while offset and (block := file.read(min(offset, CHUNK_SIZE))):
-            line += count_lines(as_array(block))
-            offset -= len(block)
+        for offset in offsets:
+            while at < offset and (block := file.read(min(offset - at, CHUNK_SIZE))):
+                line += count_lines(as_array(block))
+                at += len(block)
+            yield line
+
+
+def _line_at(open_file: Callable[[], BinaryIO], offset: int) -> int:
+    (line,) = lines_at(open_file, [offset])
     return line

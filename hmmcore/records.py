@@ -10,11 +10,11 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import BinaryIO
 
-from hmmcore.formats.base import Fault
+from hmmcore.formats.base import Fault, RecordEnd
 
 MAX_RECORD = 32 << 20
-_LINE_END = rb"\n"
-_BLANK_LINE = rb"\n[ \t\r]*\n"
+# A record end has no more bytes than this before its blanks and its line feed.
+_LONGEST_OPENING = 16
 _STEP = 1 << 14
 
 #: Some bytes, and their offset in the file.
@@ -24,10 +24,10 @@ Piece = tuple[int, bytes]
 class _EndFinder:
     """Finds a record end in each of a series of blocks, also one that straddles two."""
 
-    def __init__(self, blank_line: bool, *, last: bool) -> None:
-        end = _BLANK_LINE if blank_line else _LINE_END
-        self._find = re.compile(rb"(?s:.*)" + end).match if last else re.compile(end).search
-        self._blank_line = blank_line
+    def __init__(self, end: RecordEnd, *, last: bool) -> None:
+        pattern = end.pattern
+        self._find = re.compile(rb"(?s:.*)" + pattern).match if last else re.compile(pattern).search
+        self._name = end.name
         self._carry = b""
         self._run = 0
 
@@ -37,14 +37,14 @@ class _EndFinder:
         found = self._find(text)
         cut = found.end() - len(self._carry) if found else 0
         rest = text[found.end() :] if found else text
-        self._carry = b"\n" if rest.rstrip(b" \t\r").endswith(b"\n") else b""
+        filled = len(rest.rstrip(b" \t\r"))
+        self._carry = rest[max(filled - _LONGEST_OPENING, 0) : filled + 1]
         self._run = len(rest) if found else self._run + len(block)
         if not found and self._run > MAX_RECORD:
-            end = "a blank line" if self._blank_line else "a line feed"
             raise Fault(
                 offset + len(block) - self._run,
                 f"no sentence break in {MAX_RECORD >> 20} MB, the limit for one record. "
-                f"End each sentence with {end}, or pass another --format.",
+                f"End each sentence with {self._name}, or pass another --format.",
             )
         return cut
 
@@ -55,9 +55,9 @@ def with_offsets(blocks: Iterable[bytes], offset: int = 0) -> Iterator[Piece]:
         offset += len(block)
 
 
-def whole_records(pieces: Iterable[Piece], blank_line: bool) -> Iterator[Piece]:
+def whole_records(pieces: Iterable[Piece], end: RecordEnd) -> Iterator[Piece]:
     """The same bytes, cut only where records end."""
-    finder = _EndFinder(blank_line, last=True)
+    finder = _EndFinder(end, last=True)
     held: list[bytes] = []
     start = 0
     for offset, block in pieces:
@@ -72,14 +72,14 @@ def whole_records(pieces: Iterable[Piece], blank_line: bool) -> Iterator[Piece]:
 
 
 def owned_by_range(
-    file: BinaryIO, start: int, stop: int | None, blank_line: bool, size: int
+    file: BinaryIO, start: int, stop: int | None, end: RecordEnd, size: int
 ) -> Iterator[Piece]:
     if stop is not None and stop <= start:
         return
     file.seek(start)
-    pieces = with_offsets(_up_to_cut(file, start, stop, blank_line, size), start)
+    pieces = with_offsets(_up_to_cut(file, start, stop, end, size), start)
     if start:
-        finder = _EndFinder(blank_line, last=False)
+        finder = _EndFinder(end, last=False)
         for offset, block in pieces:
             if cut := finder.cut(offset, block):
                 pieces = chain([(offset + cut, block[cut:])], pieces)
@@ -88,7 +88,7 @@ def owned_by_range(
 
 
 def _up_to_cut(
-    file: BinaryIO, at: int, stop: int | None, blank_line: bool, size: int
+    file: BinaryIO, at: int, stop: int | None, end: RecordEnd, size: int
 ) -> Iterator[bytes]:
     while stop is None or at < stop:
         block = file.read(size if stop is None else min(size, stop - at))
@@ -96,7 +96,7 @@ def _up_to_cut(
             return
         at += len(block)
         yield block
-    finder = _EndFinder(blank_line, last=False)
+    finder = _EndFinder(end, last=False)
     for offset, block in with_offsets(iter(lambda: file.read(_STEP), b""), at):
         if cut := finder.cut(offset, block):
             yield block[:cut]

@@ -3,12 +3,14 @@
 import itertools
 import os
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import Any
 
 from hmmcore.batch import Batch
 from hmmcore.decoding.engine import SENTENCES_AT_ONCE, Decoded, Engine
 from hmmcore.lists import as_lists, batch_of, tag_lists
 from hmmcore.model import Model
+from hmmcore.splitting import Splitter
 
 
 class Tagger:
@@ -29,6 +31,10 @@ class Tagger:
     def load(cls, path: str | os.PathLike[str]) -> "Tagger":
         return cls(Model.load(path))
 
+    @cached_property
+    def splitter(self) -> Splitter:
+        return Splitter.of(self.model.lexicon.words)
+
     def decode(self, batch: Batch) -> Decoded:
         return self._engine.decode(batch)
 
@@ -44,6 +50,10 @@ class Tagger:
     def tag(self, words: Sequence[str]) -> list[tuple[str, str]]:
         """One sentence's words, each with its tag."""
         return self.tag_sents([words])[0]
+
+    def tag_text(self, text: str, sentence_per_line: bool = False) -> list[list[tuple[str, str]]]:
+        """A raw text's sentences, split as the training corpus was, with each word's tag."""
+        return self.tag_sents(self.splitter.sentences(text, sentence_per_line))
 
     def tag_sents(self, sentences: Iterable[Sequence[str]]) -> list[list[tuple[str, str]]]:
         lists = as_lists(sentences)

@@ -4,22 +4,30 @@ from hmmcore.errors import InputError
 from hmmcore.formats.base import Format
 from hmmcore.formats.columns import Columns
 from hmmcore.formats.conllu import Conllu
+from hmmcore.formats.jsonl import JsonLines
 from hmmcore.formats.options import ReadOptions
+from hmmcore.formats.text import Text
 from hmmcore.formats.tokens import Tokens
 from hmmcore.formats.wordtag import WordTag
 
-__all__ = ["FORMATS", "Format", "ReadOptions", "named_format", "recognise"]
+__all__ = ["FORMATS", "Format", "ReadOptions", "named_format", "output_format", "recognise"]
 
 FORMATS: dict[str, Format] = {
-    format.name: format for format in (Conllu(), Columns(), WordTag(), Tokens())
+    format.name: format
+    for format in (Conllu(), Columns(), WordTag(), JsonLines(), Tokens(), Text())
 }
 
 
-def named_format(suffix: str, options: ReadOptions) -> Format | None:
+def named_format(suffix: str, options: ReadOptions, gold: bool) -> Format | None:
     """The format that the options or the file's extension ask for."""
     if options.format:
         return FORMATS[options.format]
-    return next((format for format in FORMATS.values() if suffix.lower() in format.suffixes), None)
+    named = next((each for each in FORMATS.values() if suffix.lower() in each.suffixes), None)
+    return None if gold and isinstance(named, Text) else named  # Any corpus may be called .txt.
+
+
+def output_format(format: Format, options: ReadOptions) -> Format:
+    return FORMATS[options.output_format or format.tagged_as]
 
 
 def recognise(name: str, head: str, options: ReadOptions) -> Format:
@@ -31,7 +39,7 @@ def recognise(name: str, head: str, options: ReadOptions) -> Format:
     if len(fitting) != 1:
         raise InputError(
             f"{name}:1: neither the name nor the first lines show a tagged format. "
-            "Pass --format conllu, columns (tabs or spaces between them, not commas or semicolons) "
-            "or wordtag. Untagged text cannot be used here."
+            "Pass --format conllu, columns (tabs or spaces between them, "
+            "not commas or semicolons), wordtag or jsonl. Untagged text cannot be used here."
         )
     return fitting[0]

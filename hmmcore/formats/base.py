@@ -1,19 +1,26 @@
-"""What a format is, and what its parser gives."""
+"""What a format is: it reads records as a `Parsed`, and writes tagged sentences."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from typing import ClassVar, NamedTuple
+from collections.abc import Callable
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 import numpy as np
 
-from hmmcore.batch import Column
-from hmmcore.compiled import I32, U8, inlined
+from hmmcore.batch import Batch
+from hmmcore.compiled import I64, U8, Bools
 from hmmcore.formats.options import ReadOptions
+
+if TYPE_CHECKING:
+    from hmmcore.formats.rendering import Labels
+    from hmmcore.splitting import Splitter
+
+BYTE_ORDER_MARK = "\ufeff".encode()
 
 
 class Fault(Exception):
-    """Bad input at a byte offset. The reader adds the file's name and the line."""
+    """A bad record at a byte offset. The reader adds the file's name and the line."""
 
     def __init__(self, offset: int, message: str) -> None:
         super().__init__(offset, message)
@@ -21,61 +28,54 @@ class Fault(Exception):
         self.message = message
 
 
-class Spans(NamedTuple):
-    """Where a parser found things, in the order of the text.
+class FileFault(Fault):
+    """Something wrong with the whole file or its options, which skipping a record cannot mend."""
+
+
+class RecordEnd(NamedTuple):
+    """Where a file may be cut: after a match of `pattern`. `name` is for messages."""
+
+    pattern: bytes
+    name: str
+
+
+LINE_END = RecordEnd(rb"\n", "a line feed")
+BLANK_LINE = RecordEnd(rb"\n[ \t\r]*\n", "a blank line")
+
+
+class Source(NamedTuple):
+    """Whole records of valid UTF-8, and how to read them.
 
     Attributes:
-        words: (words, 2), the start and end of each word.
-        slots: (words, 2), the bytes that each word's tag takes up, or the empty place for it.
-        joiners: (words,), the byte to write before the tag, or 0 if none is needed.
-        sentences: (sentences + 1,), the index of each sentence's first word, then the word count.
+        name, offset: their file, and where they start in it.
+        gold: whether the tags are wanted. A missing one is then a fault.
+        splitter: gives the model's splitter. Only raw text calls it.
     """
 
-    words: I32
-    slots: I32
-    joiners: U8
-    sentences: I32
-
-    @staticmethod
-    def room_for(size: int) -> Spans:
-        """Enough for `size` bytes of any format: a word and what ends it take at least two."""
-        most = size // 2 + 1
-        spans = Spans(
-            np.empty((most, 2), np.int32),
-            np.empty((most, 2), np.int32),
-            np.empty(most, np.uint8),
-            np.empty(most + 1, np.int32),
-        )
-        spans.sentences[0] = 0
-        return spans
-
-    def first(self, words: int, sentences: int) -> Spans:
-        return Spans(
-            self.words[:words],
-            self.slots[:words],
-            self.joiners[:words],
-            self.sentences[: sentences + 1],
-        )
+    data: bytes
+    name: str
+    offset: int
+    options: ReadOptions
+    gold: bool
+    splitter: Callable[[], Splitter]
 
 
-@inlined
-def add_word(
-    spans: Spans, words: int, word: tuple[int, int], slot: tuple[int, int], joiner: int
-) -> int:
-    """Record a word, and return the new number of words."""
-    spans.words[words, 0], spans.words[words, 1] = word
-    spans.slots[words, 0], spans.slots[words, 1] = slot
-    spans.joiners[words] = joiner
-    return words + 1
+class Parsed(NamedTuple):
+    """The sentences of a `Source`.
 
+    Attributes:
+        places: for words' numbers, their offsets in the source, or else their records'.
+        fill: writes tags into the source's own bytes, if its format has a place for them.
+        glued: (words,), which have no space after them, if the source was raw text.
+    """
 
-@inlined
-def end_sentence(spans: Spans, words: int, sentences: int) -> int:
-    """Close the sentence if it has words, and return the new number of sentences."""
-    if words > spans.sentences[sentences]:
-        sentences += 1
-        spans.sentences[sentences] = words
-    return sentences
+    batch: Batch
+    places: Callable[[I64], I64]
+    fill: Callable[[Labels], bytes] | None
+    glued: Bools | None = None
+
+    def fault(self, word: int, message: str) -> Fault:
+        return Fault(int(self.places(np.array([word]))[0]), message)
 
 
 class Format(ABC):
@@ -85,10 +85,16 @@ class Format(ABC):
     suffixes: ClassVar[tuple[str, ...]]
     #: The name of the format that tagging turns this one into.
     tagged_as: ClassVar[str]
-    #: Whether a blank line ends a record. Otherwise every line is one.
+    #: Whether a blank line ends a sentence. Otherwise every line is a record.
     ends_at_blank_line: ClassVar[bool]
-    #: Whether `\/` in a word stands for `/`, as in the Penn Treebank.
-    escapes_slash: ClassVar[bool] = True
+
+    @property
+    def preamble(self) -> int:
+        """How many of the file's first bytes belong to no record."""
+        return 0
+
+    def record_end(self, options: ReadOptions) -> RecordEnd:
+        return BLANK_LINE if self.ends_at_blank_line else LINE_END
 
     def fits(self, lines: list[str], options: ReadOptions) -> bool:
         """Whether a tagged file that begins with these lines can be in this format."""
@@ -103,20 +109,16 @@ class Format(ABC):
         return self
 
     @abstractmethod
-    def parse(self, data: bytes, offset: int, options: ReadOptions, gold: bool) -> Spans:
-        """Parse whole records of valid UTF-8 that start at `offset` in their file.
+    def read(self, source: Source) -> Parsed:
+        """Raises a Fault at a bad record."""
+
+    def write(self, source: Source, parsed: Parsed, tags: Labels) -> bytes:
+        """The sentences of another format in this one. Only formats that hold tags have this.
 
         Raises:
-            Fault: at the first bad record. With `gold`, a missing tag makes one.
+            Fault: at a word or tag that would read back differently.
         """
-
-    def column(self, options: ReadOptions) -> Column | None:
-        """The CoNLL-U column that the tags are in, if any."""
-        return None
-
-    def reserved(self, options: ReadOptions) -> str:
-        """The characters that a tag cannot hold in this format's output."""
-        return "\t\r\n"
+        raise NotImplementedError
 
 
 def as_array(data: bytes) -> U8:
@@ -131,3 +133,11 @@ def line_from(data: bytes, start: int) -> str:
 def quoted(text: str) -> str:
     """Users' text as it appears in a message."""
     return repr(text if len(text) <= 40 else text[:40] + "…")
+
+
+def refuse_untagged(name: str) -> FileFault:
+    return FileFault(
+        0,
+        f"the {name} format is untagged text, and tags are needed here. "
+        "Give a tagged corpus, or pass --format if this file is one.",
+    )

@@ -3,20 +3,28 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from hmmcore.compiled import U8, inlined, kernel
+from hmmcore.compiled import I32, U8, inlined, kernel
 from hmmcore.formats.base import (
+    BLANK_LINE,
+    BYTE_ORDER_MARK,
     Fault,
+    FileFault,
     Format,
-    Spans,
-    add_word,
+    Parsed,
+    RecordEnd,
+    Source,
     as_array,
-    end_sentence,
     line_from,
     quoted,
 )
 from hmmcore.formats.conllu import Conllu
-from hmmcore.formats.layout import DOCUMENT_START, Layout, Row, first_sentence, layout_of
+from hmmcore.formats.escapes import without_backslashes, without_quotes
+from hmmcore.formats.jsonl import JsonLines
+from hmmcore.formats.layout import Layout, Row, first_sentence, is_header, layout_of
+from hmmcore.formats.markup import BOUNDARY, DOCUMENT_START, WORDS, line_kind, word_lines
 from hmmcore.formats.options import ReadOptions
+from hmmcore.formats.plain import PlainFormat
+from hmmcore.formats.rendering import Each, Labels, Slices, render
 from hmmcore.formats.scanning import (
     SPACE,
     TAB,
@@ -28,9 +36,10 @@ from hmmcore.formats.scanning import (
     trim,
     word_end,
 )
+from hmmcore.formats.spans import Spans, add_word, end_sentence
 from hmmcore.formats.wordtag import WordTag
 
-_DOCUMENT_START = as_array(DOCUMENT_START.encode())
+_RECORD_END = RecordEnd(rb"\n(?:</s>)?[ \t\r]*\n", BLANK_LINE.name)
 _FINE, _COLUMN_COUNT, _NO_WORD, _NO_TAG = range(4)
 _Span = tuple[int, int]
 
@@ -42,20 +51,28 @@ class _Shape(NamedTuple):
     tag: int
     width: int
     tabbed: bool
+    aligned: bool
 
 
 @dataclass(frozen=True)
-class Columns(Format):
+class Columns(PlainFormat):
     name = tagged_as = "columns"
     suffixes = (".tsv", ".vert", ".conll")
     ends_at_blank_line = True
 
     layout: Layout = Layout()  # noqa: RUF009 (a tuple)
 
+    @property
+    def preamble(self) -> int:
+        return self.layout.body
+
+    def record_end(self, options: ReadOptions) -> RecordEnd:
+        return _RECORD_END
+
     def fits(self, lines: list[str], options: ReadOptions) -> bool:
-        if Conllu().fits(lines, options) or WordTag().fits(lines, options):
+        if any(other.fits(lines, options) for other in (Conllu(), WordTag(), JsonLines())):
             return False
-        rows = [Row(0, line) for line in lines if line.strip() and DOCUMENT_START not in line]
+        rows = [Row(0, line) for line in word_lines(lines)]
         if sum("\t" in row.text.strip() for row in rows) > 0.9 * len(rows):
             return True
         # Prose also has spaces, but not the same few in every line.
@@ -75,8 +92,10 @@ class Columns(Format):
         wanted = options.tag_column or options.default_column
         tag = wanted - 1 if isinstance(wanted, int) else layout.tag_index(wanted)
         if tag == layout.word_index:
-            raise Fault(0, f"column {tag + 1} holds the words. Pass another --tag-column.")
-        shape = _Shape(layout.word_index, tag, layout.width, layout.tabbed)
+            raise FileFault(0, f"column {tag + 1} holds the words. Pass another --tag-column.")
+        shape = _Shape(
+            layout.word_index, tag, layout.width, layout.tabbed, layout.aligned and tag == 1
+        )
         spans = Spans.room_for(len(data))
         body = max(layout.body - offset, 0)
         words, sentences, fault, at = _parse(as_array(data), body, shape, gold, spans)
@@ -84,8 +103,23 @@ class Columns(Format):
             raise Fault(at, _explain(fault, Row(at, line_from(data, at)), shape, gold))
         return spans.first(words, sentences)
 
+    def unescaped(self, data: bytes, words: I32, tags: I32) -> tuple[bytes, I32, I32]:
+        data, words = without_quotes(data, words)
+        data, tags = without_quotes(data, tags)
+        return *without_backslashes(data, words), tags
+
     def reserved(self, options: ReadOptions) -> str:
-        return "\t\r\n" if self.layout.tabbed or self.layout.width == 1 else " \t\r\n"
+        return "\t\r\n\0" if self.layout.tabbed or self.layout.width == 1 else " \t\r\n\0"
+
+    def write(self, source: Source, parsed: Parsed, tags: Labels) -> bytes:
+        self.check_words(parsed, b"\t\r\n\0", (BYTE_ORDER_MARK, DOCUMENT_START))
+        self.check_tags(parsed, tags, self.reserved(source.options))
+        batch = parsed.batch
+        rows = Each([Slices(batch.data, batch.words), "\t", tags, "\n"])
+        data = render([rows, "\n"], batch.sentences)
+        # A first row such as "text POS" is kept from being read as a header by a real one.
+        needs_header = source.offset == 0 and is_header(Row(0, line_from(data, 0)))
+        return b"word\ttag\n" + data if needs_header else data
 
 
 def _explain(fault: int, row: Row, shape: _Shape, gold: bool) -> str:
@@ -106,17 +140,6 @@ def _explain(fault: int, row: Row, shape: _Shape, gold: bool) -> str:
         f"{line} has no tag in column {shape.tag + 1}. Write its tag or _ there, or pass "
         "--tag-column if the tags are elsewhere (untagged text cannot be used here)."
     )
-
-
-@inlined
-def _is_document_start(data: U8, start: int, end: int) -> bool:
-    size = len(_DOCUMENT_START)
-    if end - start < size:
-        return False
-    for index in range(size):
-        if data[start + index] != _DOCUMENT_START[index]:
-            return False
-    return word_end(data, start, end) == start + size
 
 
 @inlined
@@ -144,8 +167,10 @@ def _parse(
     while following < len(data):
         start, end, following = line_at(data, following)
         first, last = trim(data, start, end)
-        if first == last or _is_document_start(data, first, last):
+        kind = line_kind(data, first, last)
+        if kind == BOUNDARY:
             sentences = end_sentence(spans, words, sentences)
+        if kind != WORDS:
             continue
 
         joiner = TAB
@@ -153,6 +178,8 @@ def _parse(
             word = tab_field(data, start, end, shape.word)
             slot = tab_field(data, start, end, shape.tag)
             columns = count(data, start, end, TAB) + 1
+            if shape.aligned and word[1] < last:
+                slot = tab_field(data, skip_blanks(data, word[1], end), end, 0)
             last = end
         elif shape.width == 1 and shape.word == 0:
             word, slot, columns = (first, last), (-1, -1), 1

@@ -1,22 +1,22 @@
 """CoNLL-U, and CoNLL-X, whose ten columns have the word and the tags in the same places."""
 
 import re
+from pathlib import PurePosixPath
+
+import numpy as np
 
 from hmmcore.batch import Column
 from hmmcore.compiled import U8, inlined, kernel
-from hmmcore.formats.base import (
-    Fault,
-    Format,
-    Spans,
-    add_word,
-    as_array,
-    end_sentence,
-    line_from,
-    quoted,
-)
+from hmmcore.formats.base import Fault, FileFault, Parsed, Source, as_array, line_from, quoted
 from hmmcore.formats.options import ReadOptions
+from hmmcore.formats.plain import PlainFormat
+from hmmcore.formats.rendering import Each, Field, Labels, Numbers, Slices, render
 from hmmcore.formats.scanning import TAB, count, find, line_at, tab_field, trim
+from hmmcore.formats.spans import Spans, add_word, end_sentence
 
+UPOS = frozenset(
+    "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()  # noqa: SIM905
+)
 _COLUMNS = 10
 _NUMBERS: dict[Column, int] = {"upos": 4, "xpos": 5}
 _ROW = re.compile(r" *\d+([-.]\d+)? *(\t[^\t]*){9}\t*")
@@ -24,11 +24,10 @@ _HASH, _HYPHEN, _DOT, _ZERO, _ONE, _NINE = b"#-.019"
 _FINE, _COLUMN_COUNT, _BAD_ID, _NO_WORD, _NO_TAG = range(5)
 
 
-class Conllu(Format):
+class Conllu(PlainFormat):
     name = tagged_as = "conllu"
     suffixes = (".conllu",)
     ends_at_blank_line = True
-    escapes_slash = False
 
     def fits(self, lines: list[str], options: ReadOptions) -> bool:
         rows = (line for line in lines if line.strip() and not line.lstrip().startswith("#"))
@@ -37,7 +36,7 @@ class Conllu(Format):
     def parse(self, data: bytes, offset: int, options: ReadOptions, gold: bool) -> Spans:
         number = _tag_number(options)
         if not 3 <= number <= _COLUMNS:
-            raise Fault(
+            raise FileFault(
                 0,
                 f"column {number} of CoNLL-U cannot hold tags. "
                 "Pass --tag-column upos, xpos or a number from 3 to 10.",
@@ -50,6 +49,41 @@ class Conllu(Format):
 
     def column(self, options: ReadOptions) -> Column | None:
         return next((name for name, n in _NUMBERS.items() if n == _tag_number(options)), None)
+
+    def write(self, source: Source, parsed: Parsed, tags: Labels) -> bytes:
+        self.check_words(parsed, b"\t\r\n\0")
+        self.check_tags(parsed, tags, " " + self.reserved(source.options))
+        batch = parsed.batch
+        words = Slices(batch.data, batch.words)
+        glued = np.zeros(batch.word_count, bool) if parsed.glued is None else parsed.glued
+        # Everything between the word and MISC is one label.
+        wanted = (source.options.default_column, source.options.tag_column)
+        is_upos = "xpos" not in wanted and UPOS.issuperset(tags.names)
+        row = "\t_\t{}\t_\t_\t_\t_\t_\t" if is_upos else "\t_\t_\t{}\t_\t_\t_\t_\t"
+        middle = Labels([row.format(name) for name in tags.names], tags.chosen)
+        misc = Labels(["_\n", "SpaceAfter=No\n"], glued)
+        spaced = ~glued
+        spaced[batch.sentences[1:] - 1] = False
+        template: list[Field | Each] = [
+            *_sentence_id(source, parsed),
+            "\n# text = ",
+            Each([words, Labels(["", " "], spaced)]),
+            "\n",
+            Each([Numbers(), "\t", words, middle, misc]),
+            "\n",
+        ]
+        return render(template, batch.sentences)
+
+
+def _sentence_id(source: Source, parsed: Parsed) -> list[Field]:
+    """The file's name and the sentence's byte offset, which any shard can work out.
+
+    Sentences that share a record's place count on from it. They are fewer than its bytes.
+    """
+    name = re.sub(r"[^\w.-]", "_", PurePosixPath(source.name).name.partition(".")[0])
+    places = parsed.places(parsed.batch.sentences[:-1].astype(np.int64))
+    repeats = np.arange(len(places)) - np.searchsorted(places, places)
+    return [f"# sent_id = {name}-", Numbers(source.offset + places + repeats)]
 
 
 def _tag_number(options: ReadOptions) -> int:

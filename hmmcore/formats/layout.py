@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from hmmcore.formats.base import Fault, quoted
+from hmmcore.formats.markup import BOUNDARY, WORDS, kind_of
 
-DOCUMENT_START = "-DOCSTART-"
 _WORD_NAMES = ("word", "words", "token", "tokens", "form", "wordform", "text")
 _TAG_NAMES = ("tag", "tags", "pos", "postag", "postags", "upos", "xpos", "label", "labels")
 # A comma or semicolon within or just after the first word, and later a letter, unlike in 1,000.
 _DELIMITED = re.compile(r"(?=[^\t]*$)\S[^\s,;]*[,;][^A-Za-z]*[A-Za-z].*")
+_ALIGNED = re.compile(r"[^\t]+\t+[^\t]+[ \t]*")
 
 
 class Row(NamedTuple):
@@ -33,12 +34,14 @@ class Layout(NamedTuple):
         names: the header's column names, in lower case and without punctuation.
         width: the usual number of columns. With 1, a space is part of the word.
         tabbed: whether tabs are the usual separator.
+        aligned: whether as many tabs as it takes line the tags up, as in TnT's files.
     """
 
     body: int = 0
     names: tuple[str, ...] = ()
     width: int = 1
     tabbed: bool = False
+    aligned: bool = False
 
     @property
     def word_index(self) -> int:
@@ -55,10 +58,11 @@ def first_sentence(head: bytes) -> tuple[Row | None, list[Row], bool]:
     header = None
     rows: list[Row] = []
     for row in _rows(head):
-        if not row.text.strip(" \t") or row.text.split(maxsplit=1)[:1] == [DOCUMENT_START]:
-            if rows:
+        kind = kind_of(row.text)
+        if kind != WORDS:
+            if rows and kind == BOUNDARY:
                 return header, rows, True
-        elif not header and not rows and _is_header(row):
+        elif not header and not rows and is_header(row):
             header = row
         else:
             rows.append(row)
@@ -82,7 +86,10 @@ def layout_of(header: Row | None, rows: list[Row], head: bytes) -> Layout:
             "the first column numbers the words. Add a header row that names the columns, "
             "such as 'id word tag', or save the file as ten tab-separated CoNLL-U columns.",
         )
-    return Layout(0, (), width, tabbed)
+    pairs = all(_ALIGNED.fullmatch(row.text) for row in rows)
+    gaps = {row.text.rstrip(" \t").count("\t") for row in rows}
+    # The same gap in every row is an empty column.
+    return Layout(0, (), 2, True, True) if pairs and len(gaps) > 1 else Layout(0, (), width, tabbed)
 
 
 def _rows(head: bytes) -> Iterator[Row]:
@@ -95,7 +102,7 @@ def _names(row: Row) -> tuple[str, ...]:
     return tuple(re.sub(r"[\W_]", "", field.lower()) for field in fields)
 
 
-def _is_header(row: Row) -> bool:
+def is_header(row: Row) -> bool:
     names = set(_names(row))
     return bool(names.intersection(_WORD_NAMES) and names.intersection((*_TAG_NAMES, "lemma")))
 

@@ -14,11 +14,14 @@ if TYPE_CHECKING:
     from hmmcore.model import Model
 
 _MAX_COLUMN = 1000
+#: The members of a JSON object that are read by default, and those added beside a text's tags.
+TOKENS, TEXT = "tokens", "text"
+TEXT_RESULTS = (TOKENS, "offsets")
 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """What the user says about the inputs.
+    """What the user says about the inputs, and about the format to tag them into.
 
     Attributes:
         format: a name in `FORMATS`, or None to go by each file's name.
@@ -26,6 +29,10 @@ class ReadOptions:
         tag_column: a CoNLL-U column's name, or a column's number counted from 1.
         separator: what stands between a word and its tag in `wordtag`.
         default_column: the CoNLL-U column to use when `tag_column` is None.
+        sentence_per_line: whether each line of raw text is one sentence.
+        field: the member of a JSON object that holds its words or its text.
+        tags_field: the one for its tags.
+        output_format: a format that holds tags, or None to go by the input's.
     """
 
     format: str | None = None
@@ -33,6 +40,10 @@ class ReadOptions:
     tag_column: Column | int | None = None
     separator: str = "/"
     default_column: Column = "upos"
+    sentence_per_line: bool = False
+    field: str | None = None
+    tags_field: str = "tags"
+    output_format: str | None = None
 
     def __post_init__(self) -> None:
         from hmmcore.formats import FORMATS  # The formats import this module.
@@ -40,6 +51,16 @@ class ReadOptions:
         if self.format is not None and self.format not in FORMATS:
             raise SettingsError(
                 f"there is no format {self.format!r}. Pass --format {'|'.join(FORMATS)}."
+            )
+        holders = [name for name, format in FORMATS.items() if format.tagged_as == name]
+        if self.output_format not in (None, *holders):
+            raise SettingsError(
+                f"tags cannot be written as {self.output_format!r}. "
+                f"Pass --output-format {'|'.join(holders)}."
+            )
+        if self.tags_field in ("", self.field or TEXT, *TEXT_RESULTS):
+            raise SettingsError(
+                f"the tags cannot be called {self.tags_field!r}. Pass another --tags-field."
             )
         if self.tag_column not in (None, "upos", "xpos", *range(1, _MAX_COLUMN + 1)):
             raise SettingsError(

@@ -1,4 +1,4 @@
-"""The writer of every format: tags go into the input's own bytes, and nothing else changes."""
+"""Tagging a plain-text format: tags go into the input's own bytes, and nothing else changes."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,7 +9,8 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from hmmcore.compiled import I64, U8, U16, inlined, kernel
-from hmmcore.formats.base import Spans, as_array
+from hmmcore.formats.base import as_array
+from hmmcore.formats.spans import Spans
 
 _SHORT = 16
 
@@ -37,7 +38,7 @@ def _memcpy(typing: Any, target: Any, to: Any, source: Any, start: Any, size: An
 
 
 @inlined
-def _append(output: U8, size: int, source: U8, start: int, end: int) -> int:
+def append(output: U8, size: int, source: U8, start: int, end: int) -> int:
     # A copy of fixed length is one instruction. The next piece overwrites its excess.
     if end - start <= _SHORT and start + _SHORT <= len(source) and size + _SHORT <= len(output):
         _memcpy(output, size, source, start, _SHORT)
@@ -58,9 +59,9 @@ def _most_growth(tags: U16, bounds: I64) -> int:
 def _splice(data: U8, spans: Spans, tags: U16, spellings: U8, bounds: I64, output: U8) -> int:
     size = copied = 0
     for index in range(len(tags)):
-        size = _append(output, size, data, copied, spans.slots[index, 0])
+        size = append(output, size, data, copied, spans.slots[index, 0])
         output[size] = spans.joiners[index]
         size += spans.joiners[index] != 0
-        size = _append(output, size, spellings, bounds[tags[index]], bounds[tags[index] + 1])
+        size = append(output, size, spellings, bounds[tags[index]], bounds[tags[index] + 1])
         copied = spans.slots[index, 1]
-    return _append(output, size, data, copied, len(data))
+    return append(output, size, data, copied, len(data))

@@ -1,12 +1,15 @@
 """A sentence a line, with spaces or tabs between its words, and no tags."""
 
-from hmmcore.compiled import U8, kernel
-from hmmcore.formats.base import Fault, Format, Spans, add_word, as_array, end_sentence
+from hmmcore.compiled import I32, U8, kernel
+from hmmcore.formats.base import as_array, refuse_untagged
+from hmmcore.formats.escapes import without_backslashes
 from hmmcore.formats.options import ReadOptions
+from hmmcore.formats.plain import PlainFormat
 from hmmcore.formats.scanning import line_at, skip_blanks, word_end
+from hmmcore.formats.spans import Spans, add_word, end_sentence
 
 
-class Tokens(Format):
+class Tokens(PlainFormat):
     name = "tokens"
     tagged_as = "wordtag"
     suffixes = (".tok",)
@@ -14,15 +17,14 @@ class Tokens(Format):
 
     def parse(self, data: bytes, offset: int, options: ReadOptions, gold: bool) -> Spans:
         if gold:
-            raise Fault(
-                0,
-                "the tokens format is untagged text, and tags are needed here. "
-                "Give a tagged corpus, or pass --format if this file is one.",
-            )
+            raise refuse_untagged(self.name)
         return split_words(data, options.separator)
 
+    def unescaped(self, data: bytes, words: I32, tags: I32) -> tuple[bytes, I32, I32]:
+        return *without_backslashes(data, words), tags
+
     def reserved(self, options: ReadOptions) -> str:
-        return " \t\r\n" + options.separator
+        return " \t\r\n\0" + options.separator
 
 
 def split_words(data: bytes, separator: str) -> Spans:

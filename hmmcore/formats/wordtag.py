@@ -3,8 +3,11 @@
 import re
 
 from hmmcore.compiled import U8, kernel
-from hmmcore.formats.base import Fault, Spans, as_array, quoted
+from hmmcore.formats.base import BYTE_ORDER_MARK, Fault, Parsed, Source, as_array, quoted
+from hmmcore.formats.jsonl import JsonLines
 from hmmcore.formats.options import ReadOptions
+from hmmcore.formats.rendering import Each, Labels, Slices, render
+from hmmcore.formats.spans import Spans
 from hmmcore.formats.tokens import Tokens, split_words
 
 _UNDERSCORE = ord("_")
@@ -15,6 +18,8 @@ class WordTag(Tokens):
     suffixes = (".pos",)
 
     def fits(self, lines: list[str], options: ReadOptions) -> bool:
+        if JsonLines().fits(lines, options):
+            return False
         # Most is enough: the parser says more about a stray word than "unknown format" would.
         tokens = re.findall(r"[^ \t]+", " ".join(lines))
         tagged = [options.separator in token[1:-1] for token in tokens]
@@ -33,6 +38,13 @@ class WordTag(Tokens):
                 f"mark comes before the tags ({remedy}).",
             )
         return spans
+
+    def write(self, source: Source, parsed: Parsed, tags: Labels) -> bytes:
+        self.check_words(parsed, b" \t\r\n\0", (BYTE_ORDER_MARK,))
+        self.check_tags(parsed, tags, self.reserved(source.options))
+        batch = parsed.batch
+        word = Each([Slices(batch.data, batch.words), source.options.separator, tags], " ")
+        return render([word, "\n"], batch.sentences)
 
 
 @kernel

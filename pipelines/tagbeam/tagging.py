@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from hmmcore.reading import Chunk
+from hmmcore.reading import Chunk, Reject
 from hmmcore.tagger import Tagger
 
 
@@ -21,10 +21,16 @@ class Tally:
         )
 
 
-def tag_chunks(chunks: Iterable[Chunk], tagger: Tagger, write: Callable[[bytes], object]) -> Tally:
+def tag_chunks(
+    chunks: Iterable[Chunk],
+    tagger: Tagger,
+    write: Callable[[bytes], object],
+    reject: Callable[[Reject], object] | None = None,
+) -> Tally:
+    """With `reject`, a bad record goes there and is left out. Otherwise it raises an InputError."""
     tally = Tally()
     for chunk in chunks:
-        tagged = chunk.tagged(tagger)
-        write(tagged.data)
-        tally += Tally(tagged.words, tagged.sentences, tagged.unknown)
+        for tagged in chunk.tagged_parts(tagger, reject):
+            write(tagged.data)
+            tally += Tally(tagged.words, tagged.sentences, tagged.unknown)
     return tally

@@ -27,6 +27,7 @@ FILES = {
     "x.tsv": "\nid\tword\ttag\n\n1\té\tX\n2\tb\tX\r\n\t \r\n1\tc\tX\n\n\n\n1\td\tX\n",
     "x.pos": "\ufeffé/X b/X\r\n\n \nc/X\nd/X",
     "x.txt": "é\tX\nb\tX\n\nc\tX\n\nd\tX\n",
+    "x.vert": "<s>\né\tX\nb\tX\n</s> \r\n<s>\nc\tX\n</s>\n<s>\nd\tX\n</s>",
     "x.tok": "é b\n\nc\r\nd\n",
 }
 SENTENCES = [["é", "b"], ["c"], ["d"]]
@@ -129,6 +130,7 @@ def test_only_plain_utf_8_is_split():
     [
         ("a/x.conllu.gz", None, "a/x.conllu"),
         ("x.TOK", None, "x.pos"),
+        ("x.TXT.gz", None, "x.conllu"),
         ("x.vert", None, "x.vert"),
         ("v1.2/x", "tokens", "v1.2/x.pos"),
     ],

@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING
 import click
 
 from tagbeam.cli.beam_flags import BeamCommand
-from tagbeam.cli.options import model_option, reading_options, shard_size_option, verbose_option
+from tagbeam.cli.options import (
+    REJECTS_HERE,
+    error_options,
+    model_option,
+    reading_options,
+    rejects_file,
+    shard_size_option,
+    verbose_option,
+)
 from tagbeam.cli.summary import Stopwatch
 
 if TYPE_CHECKING:
@@ -21,6 +29,7 @@ _JSON_FIELDS = ("tokens", "unknown", "accuracy", "known_accuracy", "unknown_accu
 @model_option
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
 @reading_options
+@error_options
 @shard_size_option
 @verbose_option
 def evaluate(
@@ -28,6 +37,8 @@ def evaluate(
     model: str,
     as_json: bool,
     options: ReadOptions,
+    on_error: str,
+    rejects: str | None,
     shard_size: int | None,
     flags: list[str],
 ) -> None:
@@ -36,15 +47,16 @@ def evaluate(
     from tagbeam.jobs import evaluate as job
     from tagbeam.jobs.runner import Runner
 
+    skipped = rejects_file(on_error, rejects, REJECTS_HERE)
     score = job.evaluate(
-        inputs, model, options=options, runner=Runner(flags), shard_size=shard_size
+        inputs, model, options=options, runner=Runner(flags), shard_size=shard_size, rejects=skipped
     )
     if as_json:
         click.echo(json.dumps({field: getattr(score, field) for field in _JSON_FIELDS}))
     else:
         click.echo(score_table(score))
     left_out = f"Left out, with no gold tag: {score.untagged:,}." if score.untagged else ""
-    stopwatch.report("Scored", score.tokens, left_out)
+    stopwatch.report("Scored", score.tokens, left_out, skipped)
 
 
 def score_table(score: Score) -> str:

@@ -1,13 +1,20 @@
 """Options that several commands share."""
 
+import dataclasses
 import functools
 import logging
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
+if TYPE_CHECKING:
+    from tagbeam.rejects import RejectsFile
+
 Command = Callable[..., None]
+
+#: Where rejects go when a command has no output of its own to put them beside.
+REJECTS_HERE = "tagbeam-rejects.jsonl"
 
 
 def _show_library_logs(_context: click.Context, _option: click.Parameter, wanted: bool) -> None:
@@ -38,19 +45,42 @@ def reading_options(command: Command) -> Command:
     @click.option("--encoding", default="utf-8", show_default=True, metavar="NAME")
     @click.option("--tag-column", metavar="upos|xpos|N", help="Where tags are. N counts from 1.")
     @click.option("--separator", default="/", show_default=True, help="As in word/TAG.")
+    @click.option("--field", metavar="KEY", help="JSON's words or text.  [default: tokens, text]")
+    @click.option(
+        "--tags-field", default="tags", show_default=True, metavar="KEY", help="JSON's tags."
+    )
     @functools.wraps(command)
-    def with_options(
-        format: str | None, encoding: str, tag_column: str | None, separator: str, **rest: Any
-    ) -> None:
+    def with_options(tag_column: str | None, **rest: Any) -> None:
         from hmmcore.formats import ReadOptions
 
-        column = number_or_name(tag_column)
-        options = ReadOptions(
-            format=format, encoding=encoding, tag_column=column, separator=separator
-        )
-        command(options=options, **rest)
+        names = [field.name for field in dataclasses.fields(ReadOptions) if field.name in rest]
+        given = {name: rest.pop(name) for name in names}
+        command(options=ReadOptions(tag_column=number_or_name(tag_column), **given), **rest)
 
     return with_options
+
+
+def error_options(command: Command) -> Command:
+    """Add `on_error` and `rejects`, which `rejects_file` takes."""
+    on_error = click.option(
+        "--on-error",
+        type=click.Choice(["stop", "skip"]),
+        default="stop",
+        show_default=True,
+        help="What to do at a bad record.",
+    )
+    rejects = click.option("--rejects", metavar="FILE", help="Where skipped records are listed.")
+    return on_error(rejects(command))
+
+
+def rejects_file(on_error: str, path: str | None, default: str) -> "RejectsFile | None":
+    if on_error == "stop":
+        if path is not None:
+            raise click.UsageError("--rejects lists skipped records. Pass --on-error skip too.")
+        return None
+    from tagbeam.rejects import RejectsFile
+
+    return RejectsFile(default if path is None else path)
 
 
 def number_or_name(value: str | None) -> Any:

@@ -1,15 +1,24 @@
 """The line that ends every job."""
 
 import time
+from typing import TYPE_CHECKING
 
 import click
+
+if TYPE_CHECKING:
+    from tagbeam.rejects import RejectsFile
 
 
 class Stopwatch:
     def __init__(self) -> None:
         self._start = time.perf_counter()
 
-    def report(self, verb: str, words: int, result: str = "") -> None:
+    def report(
+        self, verb: str, words: int, result: str = "", rejects: "RejectsFile | None" = None
+    ) -> None:
+        if rejects and rejects.count:
+            records = f"{rejects.count:,} bad record" + "s" * (rejects.count != 1)
+            click.echo(f"Skipped {records}. See {rejects.path}", err=True)
         seconds = time.perf_counter() - self._start
         amount = f"{words:,} word" + "s" * (words != 1)
         line = f"{verb} {amount} in {seconds:.1f} s ({words / seconds:,.0f} words/s). {result}"

@@ -5,7 +5,14 @@ from typing import TYPE_CHECKING
 import click
 
 from tagbeam.cli.beam_flags import BeamCommand
-from tagbeam.cli.options import number_or_name, reading_options, shard_size_option, verbose_option
+from tagbeam.cli.options import (
+    error_options,
+    number_or_name,
+    reading_options,
+    rejects_file,
+    shard_size_option,
+    verbose_option,
+)
 from tagbeam.cli.summary import Stopwatch
 
 if TYPE_CHECKING:
@@ -20,6 +27,7 @@ if TYPE_CHECKING:
 @click.option("--ending-length", type=int, metavar="L", help="Letters per ending (paper preset).")
 @click.option("--strategy", metavar="A|B|C|D", help="How endings are cut (paper preset).")
 @reading_options
+@error_options
 @shard_size_option
 @verbose_option
 def train(
@@ -30,6 +38,8 @@ def train(
     ending_length: int | None,
     strategy: str | None,
     options: ReadOptions,
+    on_error: str,
+    rejects: str | None,
     shard_size: int | None,
     flags: list[str],
 ) -> None:
@@ -40,10 +50,16 @@ def train(
     from tagbeam.jobs.runner import Runner
 
     settings = Settings(preset, number_or_name(whole_words), ending_length, strategy)
-    runner = Runner(flags)
+    runner, skipped = Runner(flags), rejects_file(on_error, rejects, f"{output}.rejects.jsonl")
     model = job.train(
-        inputs, output, options=options, settings=settings, runner=runner, shard_size=shard_size
+        inputs,
+        output,
+        options=options,
+        settings=settings,
+        runner=runner,
+        shard_size=shard_size,
+        rejects=skipped,
     )
     left_out = f"Left out, with no tag: {model.untagged:,}. " if model.untagged else ""
     result = f"{left_out}Model with {len(model.tags)} tags: {output}"
-    stopwatch.report("Trained on", model.tokens, result)
+    stopwatch.report("Trained on", model.tokens, result, skipped)

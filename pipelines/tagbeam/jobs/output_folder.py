@@ -14,6 +14,7 @@ from tagbeam.shards import Piece
 from tagbeam.storage import StorageError
 
 SUCCESS = "_SUCCESS"
+REJECTS = "_rejects.jsonl"
 # Lists the outputs that we wrote. No other file of the user's is ever replaced or deleted.
 _MANIFEST = "_tagbeam.json"
 _DRAFTS = "_tagbeam-drafts-"
@@ -32,7 +33,8 @@ def output_names(pieces: Sequence[Piece], options: ReadOptions) -> dict[Piece, s
             width = max(5, len(str(piece.parts)))
             name = f"{stem}-{piece.number:0{width}}-of-{piece.parts:0{width}}{extension}"
         # A key in an object store may hold "..", which on a disk would lead out of the folder.
-        if name in (SUCCESS, _MANIFEST) or name.startswith(_DRAFTS) or ".." in path[common:]:
+        reserved = name in (SUCCESS, REJECTS, _MANIFEST) or name.startswith(_DRAFTS)
+        if reserved or ".." in path[common:]:
             raise InputError(f"{piece.file.name}: an output cannot be called {name}. Rename it.")
         if (other := owners.setdefault(name, piece)) is not piece:
             raise InputError(
@@ -51,7 +53,7 @@ class OutputFolder:
         self._outputs = outputs
         self._overwrite = overwrite
 
-    def check(self, inputs: Iterable[InputFile]) -> None:
+    def check(self, inputs: Iterable[InputFile], rejects: str | None = None) -> None:
         """Refuse a folder in which writing would lose something."""
         if storage.file_size(self._path) is not None:
             raise StorageError(f"{self._name}: is a file. Give a folder for the output.")
@@ -60,6 +62,12 @@ class OutputFolder:
             if storage.identity(file.path).startswith(inside):
                 raise StorageError(
                     f"{self._name}: holds the input {file.name}. Give another output folder."
+                )
+        if rejects and storage.identity(rejects).startswith(inside):
+            name = storage.identity(rejects).removeprefix(inside)
+            if name != REJECTS:
+                raise StorageError(
+                    f"{self._name}: cannot hold {name}. Pass --rejects with a path outside it."
                 )
         self._replaceable()
 

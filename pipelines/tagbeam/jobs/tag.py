@@ -1,10 +1,12 @@
 """The tagging pipeline: shards + model -> drafts -> an output folder."""
 
 from hmmcore.formats import ReadOptions
+from tagbeam import storage
 from tagbeam.inputs import Inputs, match_inputs
-from tagbeam.jobs.output_folder import OutputFolder, output_names
+from tagbeam.jobs.output_folder import REJECTS, OutputFolder, output_names
 from tagbeam.jobs.runner import Runner
 from tagbeam.models import load_model
+from tagbeam.rejects import RejectsFile, gathering
 from tagbeam.shards import plan_shards
 from tagbeam.tagging import Tally
 from tagbeam.transforms.tag_files import Receipt, TagShards
@@ -19,6 +21,7 @@ def tag(
     runner: Runner,
     overwrite: bool = False,
     shard_size: int | None = None,
+    rejects: RejectsFile | None = None,
 ) -> Tally:
     """Tag files into the folder `output`, whose contents change only once all are tagged."""
     load_model(model)  # A bad model is refused before a cluster is asked to start.
@@ -26,10 +29,12 @@ def tag(
     shards = plan_shards(files, options, shard_size)
     names = output_names([piece for shard in shards for piece in shard], options)
     folder = OutputFolder(output, set(names.values()), overwrite=overwrite)
-    folder.check(files)
+    folder.check(files, rejects.path if rejects else None)
     with folder.drafts() as drafts:
-        receipts: list[Receipt] = runner.collect(
-            lambda pipeline: pipeline | TagShards(shards, model, options, drafts), drafts
-        )
+        with gathering(rejects, shards, drafts) as skipped:
+            step = TagShards(shards, model, options, drafts, skipped)
+            receipts: list[Receipt] = runner.collect(lambda pipeline: pipeline | step, drafts)
+        if rejects is None:
+            RejectsFile(storage.join(output, REJECTS)).clear()
         folder.publish({names[receipt.piece]: receipt.draft for receipt in receipts})
     return sum((receipt.tally for receipt in receipts), Tally())

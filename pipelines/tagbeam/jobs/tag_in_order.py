@@ -1,38 +1,50 @@
 """Tagging to one stream, such as standard output. It is no pipeline, so it starts at once."""
 
+import contextlib
 import sys
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import BinaryIO
 
-from hmmcore.formats import ReadOptions
+from hmmcore.formats import ReadOptions, output_format
 from hmmcore.reading import Chunk, read_chunks
 from hmmcore.tagger import Tagger
 from tagbeam.inputs import STANDARD_INPUT, InputFile, match_inputs
 from tagbeam.models import load_model
+from tagbeam.rejects import RejectsFile
 from tagbeam.shards import Piece
 from tagbeam.storage import StorageError
 from tagbeam.tagging import Tally, tag_chunks
 
 
 def tag_in_order(
-    inputs: Sequence[str], model: str, stream: BinaryIO, *, options: ReadOptions
+    inputs: Sequence[str],
+    model: str,
+    stream: BinaryIO,
+    *,
+    options: ReadOptions,
+    rejects: RejectsFile | None = None,
 ) -> Tally:
     """Tag the inputs one after another. Each is matched before anything is written."""
     files: list[InputFile | None] = []
     for pattern in inputs:
         files += [None] if pattern == STANDARD_INPUT else match_inputs(pattern)
     tagger, output = Tagger(load_model(model)), _Output(stream)
+    if rejects:
+        rejects.check(filter(None, files))
     tally = Tally()
-    for file in dict.fromkeys(files):
-        output.end_sentence()
-        for chunk in _chunks(file, options):
-            output.needs_blank_line = chunk.format.ends_at_blank_line
-            tally += tag_chunks([chunk], tagger, output.write)
+    with rejects.writing() if rejects else contextlib.nullcontext() as reject:
+        for file in dict.fromkeys(files):
+            output.end_sentence()
+            for chunk in _chunks(file, options):
+                output.needs_blank_line = output_format(chunk.format, options).ends_at_blank_line
+                tally += tag_chunks([chunk], tagger, output.write, reject)
     return tally
 
 
 def _chunks(file: InputFile | None, options: ReadOptions) -> Iterator[Chunk]:
     if file is None:
+        options = replace(options, format=options.format or "text")
         return read_chunks(lambda: sys.stdin.buffer, "standard input", options, gold=False)
     return Piece(file).chunks(options, gold=False)
 

@@ -11,6 +11,7 @@ from tagbeam import storage
 from tagbeam.inputs import InputFile, Inputs, match_inputs
 from tagbeam.jobs.runner import Runner
 from tagbeam.models import save_model
+from tagbeam.rejects import RejectsFile, gathering
 from tagbeam.shards import plan_shards
 from tagbeam.transforms.count import PARTITIONS
 from tagbeam.transforms.read import ReadShards
@@ -28,22 +29,28 @@ def train(
     settings: Settings,
     runner: Runner,
     shard_size: int | None = None,
+    rejects: RejectsFile | None = None,
 ) -> Model:
     """Train on tagged files and write the model to `output`, which a failure leaves as it was."""
     files = match_inputs(inputs)
     shards = plan_shards(files, options, shard_size)
     partitions = sum(file.size for file in files) // _BYTES_PER_PARTITION
     _prepare_output(output, files)
-    # Hearing back through the model's own folder proves that a cluster wrote it where we look.
-    models: list[Model] = runner.collect(
-        lambda pipeline: (
-            pipeline
-            | ReadShards(shards, options)
-            | TrainModel(settings, min(max(partitions, PARTITIONS), _MOST_PARTITIONS))
-            | "Save" >> beam.Map(_save, storage.absolute(output))
-        ),
-        shared_folder=None if runner.is_local else storage.parent(output),
-    )
+    if rejects and storage.identity(rejects.path) == storage.identity(output):
+        raise storage.StorageError(
+            f"{output}: cannot hold the rejects too. Pass another --rejects."
+        )
+    with gathering(rejects, shards) as skipped:
+        # Hearing back through the model's own folder proves that a cluster wrote it where we look.
+        models: list[Model] = runner.collect(
+            lambda pipeline: (
+                pipeline
+                | ReadShards(shards, options, skipped)
+                | TrainModel(settings, min(max(partitions, PARTITIONS), _MOST_PARTITIONS))
+                | "Save" >> beam.Map(_save, storage.absolute(output))
+            ),
+            shared_folder=None if runner.is_local else storage.parent(output),
+        )
     return models[0]
 
 

@@ -4,9 +4,19 @@ model = pipeline | ReadCorpus("corpus/*.conllu") | TrainModel()
 tagged = sentences | TagSentences(model)
 """
 
+from hmmcore.reading import Reject
 from tagbeam.transforms.read import ReadCorpus
 from tagbeam.transforms.score import ScoreModel
 from tagbeam.transforms.tag_sentences import TaggedSentence, TagSentences
+from tagbeam.transforms.tag_text import TagText
 from tagbeam.transforms.train import TrainModel
 
-__all__ = ["ReadCorpus", "ScoreModel", "TagSentences", "TaggedSentence", "TrainModel"]
+__all__ = [
+    "ReadCorpus",
+    "Reject",
+    "ScoreModel",
+    "TagSentences",
+    "TagText",
+    "TaggedSentence",
+    "TrainModel",
+]

@@ -9,6 +9,7 @@ NAMESPACE = "tagbeam"
 WORDS = Metrics.counter(NAMESPACE, "words")
 SENTENCES = Metrics.counter(NAMESPACE, "sentences")
 UNKNOWN_WORDS = Metrics.counter(NAMESPACE, "unknown_words")
+REJECTS = Metrics.counter(NAMESPACE, "rejects")
 
 
 def report(tally: Tally) -> None:

@@ -3,16 +3,19 @@
 import contextlib
 import uuid
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import apache_beam as beam
 
 from hmmcore.batch import Batch
 from hmmcore.errors import TaggerError
 from hmmcore.formats import ReadOptions
-from hmmcore.reading import Chunk
+from hmmcore.reading import Chunk, Reject
+from tagbeam import rejects
 from tagbeam.inputs import Inputs, match_inputs
 from tagbeam.shards import Piece, Shard, plan_shards
+from tagbeam.transforms import dead_letters
 
 # The latest failure of each step in this process, as its type and message.
 _failures: dict[str, tuple[type[TaggerError], str]] = {}
@@ -25,7 +28,8 @@ class ShardFn(beam.DoFn):
     the error only when they had all been read.
     """
 
-    def __init__(self, options: ReadOptions) -> None:
+    def __init__(self, options: ReadOptions, rejects_folder: str | None = None) -> None:
+        self._rejects_folder = rejects_folder
         self._options = options
         self._step = uuid.uuid4().hex
 
@@ -51,24 +55,41 @@ class ShardFn(beam.DoFn):
 class _ReadBatches(ShardFn):
     def process(self, shard: Shard) -> Iterator[Batch]:
         for piece in shard:
+            skipping = rejects.part(self._rejects_folder, piece)
+            with self.reading(piece, gold=True) as chunks, skipping as reject:
+                for chunk in chunks:
+                    yield from chunk.batches(reject)
+
+
+class _ReadBatchesAndRejects(ShardFn):
+    def process(self, shard: Shard) -> Iterator[Any]:
+        for piece in shard:
             with self.reading(piece, gold=True) as chunks:
                 for chunk in chunks:
-                    yield chunk.batch()
+                    rejected: list[Reject] = []
+                    yield from chunk.batches(rejected.append)
+                    yield from map(dead_letters.letter, rejected)
+
+
+def _create(begin: beam.pvalue.PBegin, shards: Sequence[Shard]) -> beam.PCollection:
+    return begin | "Shards" >> beam.Create(shards).with_output_types(Shard)
 
 
 @dataclass(eq=False)
 class ReadShards(beam.PTransform):
-    """Read planned shards of tagged text as `Batch` elements."""
+    """Read planned shards of tagged text as `Batch` elements.
+
+    Attributes:
+        rejects_folder: from `rejects.gathering`. With none, a bad record stops the job.
+    """
 
     shards: Sequence[Shard]
     options: ReadOptions
+    rejects_folder: str | None = None
 
     def expand(self, begin: beam.pvalue.PBegin) -> beam.PCollection:
-        return (
-            begin
-            | "Shards" >> beam.Create(self.shards).with_output_types(Shard)
-            | "Read" >> beam.ParDo(_ReadBatches(self.options))
-        )
+        step = _ReadBatches(self.options, self.rejects_folder)
+        return _create(begin, self.shards) | "Read" >> beam.ParDo(step)
 
 
 @dataclass(eq=False)
@@ -87,6 +108,17 @@ class ReadCorpus(beam.PTransform):
     options: ReadOptions = field(default_factory=ReadOptions)
     shard_size: int | None = None
 
-    def expand(self, begin: beam.pvalue.PBegin) -> beam.PCollection:
+    _skips = False
+
+    def with_rejects(self) -> Self:
+        """The same transform, but it gives (batches, `Reject`s) and goes on past a bad record."""
+        skipping = replace(self)
+        skipping._skips = True
+        return skipping
+
+    def expand(self, begin: beam.pvalue.PBegin) -> Any:
         shards = plan_shards(match_inputs(self.inputs), self.options, self.shard_size)
-        return begin | ReadShards(shards, self.options)
+        if not self._skips:
+            return begin | ReadShards(shards, self.options)
+        step = beam.ParDo(_ReadBatchesAndRejects(self.options))
+        return dead_letters.apart(_create(begin, shards), "Read", step, Batch)

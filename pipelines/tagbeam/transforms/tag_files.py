@@ -8,7 +8,7 @@ from typing import NamedTuple
 import apache_beam as beam
 
 from hmmcore.formats import ReadOptions
-from tagbeam import storage
+from tagbeam import rejects, storage
 from tagbeam.shards import Piece, Shard
 from tagbeam.tagging import Tally, tag_chunks
 from tagbeam.transforms import metrics
@@ -25,8 +25,8 @@ class Receipt(NamedTuple):
 
 
 class _TagShard(ShardFn):
-    def __init__(self, options: ReadOptions, folder: str) -> None:
-        super().__init__(options)
+    def __init__(self, options: ReadOptions, folder: str, rejects_folder: str | None) -> None:
+        super().__init__(options, rejects_folder)
         self._folder = folder
 
     def process(self, shard: Shard, artifact: Artifact) -> Iterator[Receipt]:
@@ -34,8 +34,12 @@ class _TagShard(ShardFn):
         for piece in shard:
             # Each attempt has a file of its own, and the runner keeps the receipt of only one.
             draft = storage.join(self._folder, uuid.uuid4().hex)
-            with self.reading(piece, gold=False) as chunks, storage.create(draft) as file:
-                tally = tag_chunks(chunks, tagger, file.write)
+            with (
+                self.reading(piece, gold=False) as chunks,
+                rejects.part(self._rejects_folder, piece) as reject,
+                storage.create(draft) as file,
+            ):
+                tally = tag_chunks(chunks, tagger, file.write, reject)
             metrics.report(tally)
             yield Receipt(piece, draft, tally)
 
@@ -51,11 +55,12 @@ class TagShards(beam.PTransform):
     model: ModelSource
     options: ReadOptions
     folder: str
+    rejects_folder: str | None = None
 
     def expand(self, begin: beam.pvalue.PBegin) -> beam.PCollection:
         model = broadcast(self.model, begin.pipeline)
         return (
             begin
             | "Shards" >> beam.Create(self.shards).with_output_types(Shard)
-            | "Tag" >> beam.ParDo(_TagShard(self.options, self.folder), model)
+            | "Tag" >> beam.ParDo(_TagShard(self.options, self.folder, self.rejects_folder), model)
         )

@@ -7,6 +7,7 @@ import pytest
 
 from hmmcore.formats import ReadOptions
 from hmmcore.reading import read_chunks
+from hmmcore.splitting import Splitter
 
 
 def chunks(name, text, gold, options):
@@ -42,7 +43,8 @@ def tag():
             chosen = np.array(places, np.uint16) % np.uint16(len(tags))
             return SimpleNamespace(tags=chosen, known=np.ones(len(chosen), bool))
 
-        tagger = SimpleNamespace(tags=tags, model=SimpleNamespace(column=column), decode=decode)
+        model, splitter = SimpleNamespace(column=column), Splitter.of(b"")
+        tagger = SimpleNamespace(tags=tags, model=model, decode=decode, splitter=splitter)
         parts = [chunk.tagged(tagger).data for chunk in chunks(name, text, False, options)]
         return b"".join(parts).decode()
 

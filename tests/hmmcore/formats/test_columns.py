@@ -16,10 +16,23 @@ SENTENCES = [[("Dogs", "N"), ("bark", "V")], [("#", "S")]]
         "word\ttag\nDogs\tN\nbark\tV\n\n#\tS\n",
         "\nToken POS\n\nDogs N\nbark V\n\n# S\n",
         "id\tform\tlemma\tupos\n1\tDogs\tdog\tN\n2\tbark\tbark\tV\n\n1\t#\t#\tS\n",
+        "%% TnT's comment\nDogs\t\t\tN\n%% another\nbark\t\tV\n\n#\tS\n",
+        '<doc id="1">\n<s>\nDogs\tN\n<g/>\nbark\tV\n</s>\n<s n="2">\n#\tS\n</s>\n</doc>\n',
     ],
 )
 def test_layouts_give_the_same_sentences(read, text):
     assert read("x.tsv", text) == SENTENCES
+
+
+def test_markup_with_a_tag_is_a_word(read):
+    assert read("x.tsv", "<s>\tX\n%%\tY\n") == [[("<s>", "X"), ("%%", "Y")]]
+
+
+def test_cells_that_a_spreadsheet_had_to_quote_are_unquoted(read):
+    text = 'a\tX\n""""\t"\n","\t","\n"5\'9"""\tX\n"\tX\n""\tX\n"b"\tX\n'
+    ((_, *rows),) = read("x.tsv", text)
+    assert rows[:2] == [('"', '"'), (",", ",")]
+    assert [word for word, _ in rows[2:]] == ["5'9\"", '"', '""', '"b"']
 
 
 def test_only_the_first_row_can_be_a_header(read):
@@ -37,6 +50,9 @@ def test_the_tag_column_can_be_chosen(read):
         ("a \r\nb\t\r\n", "a\tA \r\nb\tB\r\n"),
         ("a\tOLD\tlemma\nb\n", "a\tA\tlemma\nb\tB\n"),
         ("-DOCSTART- -X- O\na  OLD O\nb _ O\n", "-DOCSTART- -X- O\na  A O\nb B O\n"),
+        ("<s>\na\n<b>\n<3\n</s>\n%% c\nd\n", "<s>\na\tA\n<b>\n<3\tB\n</s>\n%% c\nd\tA\n"),
+        ("a\t\tOLD\nb\tOLD\n", "a\t\tA\nb\tB\n"),
+        ("a\t\tlemma\nb\t\tlemma\n", "a\tA\tlemma\nb\tB\tlemma\n"),
         ("word\ttag\na\tX\n", "word\ttag\na\tA\n"),
         ("word\tlemma\nran\trun\n", "word\tlemma\nran\trun\tA\n"),
     ],

@@ -37,3 +37,14 @@ def test_ctrl_c_ends_it_without_a_traceback(python, text, model_path):
     process.send_signal(signal.SIGINT)
     assert process.wait() == 130
     assert process.stderr.read() == "Interrupted.\n"
+
+
+def test_standard_input_is_raw_text(cli, model_path, tagger):
+    result = cli("tag", "-", "-m", model_path, "--output-format", "wordtag", stdin="Dogs bark.")
+    assert result.stdout.split() == list(map("/".join, tagger.tag(["Dogs", "bark", "."])))
+
+
+def test_an_output_is_named_for_the_format_asked_for(cli, text, model_path, tmp_path):
+    command = ("tag", text, "-m", model_path, "--output-format", "jsonl")
+    cli(*command, "-o", tmp_path / "out")
+    assert (tmp_path / "out" / "text.jsonl").read_text("utf-8") == cli(*command).stdout

@@ -1,0 +1,114 @@
+"""What the plain-text formats share: a word and its tag are spans of the file's own bytes."""
+
+from abc import abstractmethod
+
+import numpy as np
+
+from hmmcore.batch import Batch, Column
+from hmmcore.compiled import I32, U8, kernel
+from hmmcore.formats.base import FileFault, Format, Parsed, Source, as_array, quoted
+from hmmcore.formats.options import ReadOptions
+from hmmcore.formats.rendering import Labels
+from hmmcore.formats.spans import Spans
+from hmmcore.formats.splicing import splice
+
+MAX_FIRST_SENTENCE = 1000
+_UNDERSCORE, _SPACE = b"_ "
+
+
+class PlainFormat(Format):
+    @abstractmethod
+    def parse(self, data: bytes, offset: int, options: ReadOptions, gold: bool) -> Spans:
+        """The arguments are those of a `Source`. Raises a Fault at the first bad record."""
+
+    def unescaped(self, data: bytes, words: I32, tags: I32) -> tuple[bytes, I32, I32]:
+        """The text and the spans as the file means them."""
+        return data, words, tags
+
+    def column(self, options: ReadOptions) -> Column | None:
+        """The CoNLL-U column that the tags are in, if any."""
+        return None
+
+    def reserved(self, options: ReadOptions) -> str:
+        """The characters that a tag cannot hold in this format's output."""
+        return "\t\r\n\0"
+
+    def read(self, source: Source) -> Parsed:
+        spans = self.parse(source.data, source.offset, source.options, source.gold)
+        data, words, tags = self.unescaped(source.data, spans.words, spans.slots)
+        batch = Batch(data, words, spans.sentences)
+        if source.gold:
+            if source.offset == 0:
+                _check_breaks(spans)
+            _clear_underscores(as_array(data), tags)
+            batch = Batch(data, words, spans.sentences, tags, self.column(source.options))
+
+        def fill(tags: Labels) -> bytes:
+            self.check_tags(parsed, tags, self.reserved(source.options))
+            return splice(source.data, spans, tags.chosen, tags.names)
+
+        parsed = Parsed(batch, lambda words: spans.words[words, 0].astype(np.int64), None)
+        return Parsed(batch, parsed.places, fill)
+
+    def check_tags(self, parsed: Parsed, tags: Labels, reserved: str) -> None:
+        marks = set(reserved)
+        unwritable = [tag for tag, name in enumerate(tags.names) if not marks.isdisjoint(name)]
+        if unwritable and len(words := np.flatnonzero(np.isin(tags.chosen, unwritable))):
+            name = tags.names[tags.chosen[words[0]]]
+            mark = next(character for character in name if character in marks)
+            raise parsed.fault(
+                words[0],
+                f"the tag {quoted(name)} holds {mark!r}, so it would be misread in this format. "
+                "Pass another --separator, or --output-format jsonl.",
+            )
+
+    def check_words(self, parsed: Parsed, reserved: bytes, starts: tuple[bytes, ...] = ()) -> None:
+        """Refuse words that hold a `reserved` byte, have one of the `starts`, or look escaped."""
+        data, words = parsed.batch.data, parsed.batch.words
+        marked = np.zeros(256, np.uint8)
+        marked[list(reserved)] = 1
+        bad = [_first_marked(as_array(data), words, marked)]
+        meant = self.unescaped(data, words, words[:0])[1]
+        if meant is not words:
+            bad += np.flatnonzero((meant != words).any(axis=1))[:1].tolist()
+        for start in starts:
+            if start in data:
+                alike = np.flatnonzero(as_array(data)[words[:, 0]] == start[0]).tolist()
+                bad += [word for word in alike if data.startswith(start, *words[word])][:1]
+        if found := [word for word in bad if word >= 0]:
+            word = data[slice(*words[min(found)])].decode()
+            raise parsed.fault(
+                min(found),
+                f"the word {quoted(word)} would be misread in the {self.name} format. "
+                "Pass --output-format jsonl, which holds any word.",
+            )
+
+
+def _check_breaks(spans: Spans) -> None:
+    if len(spans.words) and spans.sentences[1] > MAX_FIRST_SENTENCE:
+        raise FileFault(
+            int(spans.words[0, 0]),
+            f"the file has no sentence breaks in its first {spans.sentences[1]:,} words. End each "
+            "sentence with a blank line, or give it a line of its own in the wordtag format.",
+        )
+
+
+@kernel
+def _clear_underscores(data: U8, tags: I32) -> None:
+    for index in range(len(tags)):
+        start = tags[index, 0]
+        if tags[index, 1] == start + 1 and data[start] == _UNDERSCORE:
+            tags[index, 1] = start
+
+
+@kernel
+def _first_marked(data: U8, words: I32, marked: U8) -> int:
+    """The first word with a marked byte, or with a space at an end, which readers trim. Or -1."""
+    for index in range(len(words)):
+        start, end = words[index, 0], words[index, 1]
+        found = (data[start] == _SPACE) | (data[end - 1] == _SPACE)
+        for at in range(start, end):
+            found |= marked[data[at]] != 0
+        if found:
+            return index
+    return -1

@@ -1,0 +1,60 @@
+"""Raw prose. It has no place for tags, so tagging writes it in another format."""
+
+import numpy as np
+
+from hmmcore.batch import Batch
+from hmmcore.compiled import Bools
+from hmmcore.formats.base import (
+    BLANK_LINE,
+    LINE_END,
+    Fault,
+    FileFault,
+    Format,
+    Parsed,
+    RecordEnd,
+    Source,
+    refuse_untagged,
+)
+from hmmcore.formats.conllu import Conllu
+from hmmcore.formats.options import ReadOptions
+from hmmcore.splitting import UnsegmentedError
+from hmmcore.splitting.characters import LONG_WORD
+
+_HEAD = 1 << 12
+# The places where the splitter ends a sentence whatever follows, and looks no further.
+_SURE_END = RecordEnd(
+    rb"(?:\n|[a-z\x80-\xff]{%d}[.!?])[ \t\r]*\n" % LONG_WORD,
+    f"{BLANK_LINE.name} or pass --sentence-per-line",
+)
+
+
+class Text(Format):
+    name = "text"
+    tagged_as = "conllu"
+    suffixes = (".txt",)
+    ends_at_blank_line = True
+
+    def record_end(self, options: ReadOptions) -> RecordEnd:
+        return LINE_END if options.sentence_per_line else _SURE_END
+
+    def read(self, source: Source) -> Parsed:
+        if source.gold:
+            raise refuse_untagged(self.name)
+        if source.offset == 0 and not source.options.format:
+            lines = source.data[:_HEAD].decode(errors="ignore").lstrip("\ufeff").splitlines()
+            if Conllu().fits(lines, source.options):
+                raise FileFault(0, "this looks like CoNLL-U. Pass --format conllu, or text.")
+        try:
+            batch = source.splitter().split(source.data, source.options.sentence_per_line)
+        except UnsegmentedError as error:
+            raise Fault(error.offset, str(error)) from None
+        return Parsed(
+            batch, lambda words: batch.words[words, 0].astype(np.int64), None, glued(batch)
+        )
+
+
+def glued(batch: Batch) -> Bools:
+    """Which words the next one touches."""
+    touches = np.zeros(batch.word_count, bool)
+    touches[:-1] = batch.words[:-1, 1] == batch.words[1:, 0]
+    return touches

@@ -1,0 +1,191 @@
+"""Feed damaged files and artifacts to compiled code that checks its indexes.
+
+    NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=build/fuzz python tests/fuzzing/fuzz.py --rounds 50000
+
+The cache must be one of its own, because numba would load kernels compiled without the checks.
+A finding is any exception but a TaggerError, or output that reads back with other words. Each is
+printed with the `--first` that repeats it.
+"""
+
+import argparse
+import copy
+import faulthandler
+import io
+import random
+import sys
+import traceback
+import warnings
+from collections import Counter
+from itertools import pairwise
+from pathlib import Path
+
+import numba
+import numpy as np
+
+import hmmcore
+from hmmcore.errors import TaggerError
+from hmmcore.formats import FORMATS, ReadOptions, output_format
+from hmmcore.model import FORMAT
+from hmmcore.reading import read_chunks
+
+SAMPLE = Path(__file__).parents[2] / "pipelines" / "tagbeam" / "sample" / "train.pos"
+PROSE = "Mr. O'Neil can't pay 3.5mm (www.a.org/x_(y)), a.b@c.org!\n\"So extraordinary.\"\n\né 😀"
+REST = "\t_" * 6
+SEEDS = {
+    "conllu": f"# c\n1-2\tab\t_\t_{REST}\n1\ta\t_\tX{REST}\n2\té\t_\t_{REST}\n\n1\t#\t_\tY{REST}\n",
+    "columns": '<s>\nDogs\tN\n""""\t","\n%% c\n1\\/2\t\tN\n</s>\n-DOCSTART- X\n\na X\n',
+    "wordtag": "Dogs/N 1/2/NUM 1\\/2/NUM é/_\n\n//X\n",
+    "tokens": "Dogs bark  é .\n\n1\\/2\ta\n",
+    "text": PROSE,
+    "jsonl": '{"text": "A b. É\\n\\nc", "id": 1}\n{"tokens": ["a", "\\t"], "tags": ["X", null]}\n',
+}
+PIECES = [
+    *(piece.encode() for piece in "\t\n\r \0/\\\"'_#<>%.,:@-1aW{}[]()é’\u0301\u200d\ufeff\xa0北😀"),
+    *(b"\r\n", b"\n\n", b"://", b"word\ttag\n", b"-DOCSTART-", b"</s>", b"\xff", b"\xe2\x80"),
+]
+
+
+def damaged_text(data, rng):
+    data = bytearray(data)
+    for _ in range(rng.choice([1, 1, 2, 4, 12])):
+        start = rng.randint(0, len(data))
+        end = rng.choice([start, start, start + 1, start + 9, len(data)])
+        piece = rng.choice([rng.choice(PIECES), rng.choice(PIECES), b"", data[start - 9 : start]])
+        data[start:end] = piece * rng.choice([1, 1, 1, 2, 40])
+    return bytes(data[rng.choice([0, 0, 0, rng.randint(0, len(data))]) :])
+
+
+def words_of(batch):
+    return [batch.data[start:end].decode() for start, end in batch.words.tolist()]
+
+
+def fuzz_parser(tagger, rng):
+    name = rng.choice(list(SEEDS))
+    data = damaged_text(SEEDS[name].encode(), rng)
+    target = rng.choice([None, "conllu", "columns", "wordtag", "jsonl"])
+    options = ReadOptions(name, output_format=target, sentence_per_line=rng.random() < 0.2)
+    if rng.random() < 0.25:
+        options = ReadOptions(rng.choice([name, None]), tag_column=rng.choice([None, 1, 3, 10]))
+        for chunk in read_chunks(lambda: io.BytesIO(data), "x", options, gold=True):
+            for batch in chunk.batches([].append):
+                words_of(batch)
+        return
+
+    def tagged(cuts, size):
+        return [
+            part
+            for start, stop in pairwise([0, *cuts, None])
+            for chunk in read_chunks(
+                lambda: io.BytesIO(data),
+                "x",
+                options,
+                gold=False,
+                start=start,
+                stop=stop,
+                size=size,
+            )
+            for part in chunk.tagged_parts(tagger, [].append)
+        ]
+
+    parts = tagged([], 1 << 20)
+    output = b"".join(part.data for part in parts)
+    pieces = tagged([rng.randint(1, len(data) + 1)], rng.randint(1, 50))
+    assert b"".join(part.data for part in pieces) == output, f"shards matter in {data}"
+    written = output_format(FORMATS[name], options).name
+    if written != name:
+        chunks = read_chunks(lambda: io.BytesIO(output), "x", ReadOptions(written), gold=False)
+        try:
+            found = sum(chunk.batch().word_count for chunk in chunks)
+        except TaggerError as error:
+            raise AssertionError(f"{output} from {data} cannot be read") from error
+        assert found == sum(part.words for part in parts), f"{output} from {data} is misread"
+
+
+def places(tree):
+    """Every (container, key) in the stored fields, whatever they are."""
+    for key in tree if isinstance(tree, dict) else range(min(len(tree), 3)):
+        yield tree, key
+        if isinstance(tree[key], dict | list):
+            yield from places(tree[key])
+
+
+def damaged_array(array, rng):
+    if not array.size or not array.ndim or rng.random() < 0.1:
+        return rng.choice([array.reshape(-1), array[None], np.ones(3, array.dtype)])
+    if rng.random() < 0.25:
+        cut = rng.randrange(len(array))
+        return rng.choice([array[:cut], array[::-1], np.roll(array, cut), array * 0, array > 0])
+    if array.dtype.kind == "f":
+        most = np.finfo(array.dtype).max
+        values = [0, -1, 1e-40, 100, -100, most, -most, np.nan, np.inf]
+    else:
+        limits = np.iinfo(array.dtype)
+        values = [
+            0,
+            1,
+            limits.min,
+            limits.max,
+            limits.max - 1,
+            rng.randint(0, min(limits.max, 300)),
+        ]
+    array, value = array.copy(), rng.choice([*values, array.flat[0]])
+    array.flat[rng.choice([0, -1, slice(None), rng.randrange(array.size)])] = value
+    return array
+
+
+def damaged_value(value, rng):
+    if rng.random() < 0.9:
+        if isinstance(value, np.ndarray):
+            return damaged_array(value, rng)
+        if isinstance(value, bytes):
+            return damaged_text(value, rng)
+        if isinstance(value, list):
+            return rng.choice([value[1:], value * 2, [*value, "new"]])
+    return rng.choice([None, 0, -1, 2**62, 1.5, "", "x", b"", [], {}, True, np.zeros(2, np.int32)])
+
+
+def fuzz_artifact(tagger, fields, rng):
+    if rng.random() < 0.1:
+        data = damaged_text(tagger.model.to_bytes(), rng)
+    else:
+        fields = copy.deepcopy(fields)
+        for _ in range(rng.choice([1, 1, 1, 2])):
+            container, key = rng.choice(list(places(fields)))
+            container[key] = damaged_value(container[key], rng)
+        data = FORMAT.pack(fields)  # With a valid checksum.
+    loaded = hmmcore.Tagger(hmmcore.Model.from_bytes(data))
+    loaded.tag_text(PROSE + " The old dogs will bark at a glorpish fence.")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("--rounds", type=int, default=1000)
+    parser.add_argument("--first", type=int, default=0, help="the seed of the first round")
+    arguments = parser.parse_args()
+    if not (numba.config.BOUNDSCHECK and numba.config.CACHE_DIR):
+        parser.error("set NUMBA_BOUNDSCHECK=1, and NUMBA_CACHE_DIR to a folder of its own")
+    warnings.simplefilter("ignore", RuntimeWarning)  # Absurd weights may overflow.
+    lines = SAMPLE.read_text("utf-8").splitlines()[:150]
+    model = hmmcore.train([tuple(pair.rsplit("/", 1)) for pair in line.split()] for line in lines)
+    tagger, fields = hmmcore.Tagger(model), FORMAT.unpack(model.to_bytes(), "the model")
+    outcomes, findings = Counter(), Counter()
+    for seed in range(arguments.first, arguments.first + arguments.rounds):
+        faulthandler.dump_traceback_later(300, exit=True)
+        kind, rng = "artifacts" if seed % 5 == 0 else "files", random.Random(seed)
+        try:
+            fuzz_artifact(tagger, fields, rng) if kind == "artifacts" else fuzz_parser(tagger, rng)
+            outcomes[f"{kind} read"] += 1
+        except TaggerError:
+            outcomes[f"{kind} refused"] += 1
+        except Exception as error:
+            frame = traceback.extract_tb(error.__traceback__)[-1]
+            finding = f"{type(error).__name__} at {frame.filename}:{frame.lineno}"
+            findings[finding] += 1
+            if findings[finding] <= 3:
+                print(f"--first {seed}: {finding}: {error!s:.600}", flush=True)
+    print(dict(sorted(outcomes.items())), f"{findings.total()} findings")
+    sys.exit(bool(findings))
+
+
+if __name__ == "__main__":
+    main()

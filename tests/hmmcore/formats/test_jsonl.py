@@ -1,0 +1,75 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hmmcore.errors import InputError
+
+
+@pytest.mark.parametrize(
+    ("line", "tagged"),
+    [
+        (
+            '\ufeff{"n":1.50,"tokens":["\\u00e9","b"]} \r\n\n',
+            '\ufeff{"n":1.50,"tokens":["\\u00e9","b"], "tags": ["A", "B"]} \r\n\n',
+        ),
+        ('{"tags" : ["X"] , "tokens":["a"]}', '{"tags": ["A"] , "tokens":["a"]}'),
+        ('{"tokens":[],"x":{"tags":1}}', '{"tokens":[],"x":{"tags":1}, "tags": []}'),
+    ],
+)
+def test_tags_are_added_and_every_other_byte_is_kept(tag, line, tagged):
+    assert tag("x.jsonl", line) == tagged
+
+
+def test_texts_and_lists_can_share_a_file(tag):
+    records = [{"text": "😀 é.\n\nb"}, {"tokens": ["c", "d"]}, {"text": ""}, {"text": ' "'}]
+    output = tag("x.jsonl", "\n".join(map(json.dumps, records)))
+    added = [
+        {"tokens": ["😀", "é", ".", "b"], "tags": list("ABAA")}
+        | {"offsets": [[0, 1], [2, 3], [3, 4], [6, 7]]},
+        {"tags": ["A", "B"]},
+        {"tokens": [], "tags": [], "offsets": []},
+        {"tokens": ['"'], "tags": ["A"], "offsets": [[1, 2]]},
+    ]
+    assert [json.loads(line) for line in output.split("\n")] == list(
+        map(dict.__or__, records, added)
+    )
+
+
+@given(st.lists(st.text('aB. \n"\\é😀\0\u2028'), min_size=1, max_size=4))
+def test_offsets_point_at_the_words_and_tagging_again_changes_nothing(tag, texts):
+    output = tag("x.jsonl", "\n".join(json.dumps({"body": t}) for t in texts), field="body")
+    for text, record in zip(texts, map(json.loads, output.split("\n")), strict=True):
+        assert [text[start:end] for start, end in record["offsets"]] == record["tokens"]
+    assert tag("x.jsonl", output, field="body") == output
+
+
+@pytest.mark.parametrize("name", ["x.JSONL", "corpus"])
+def test_a_corpus_is_read_under_its_own_field_names(read, name):
+    line = '{"w": ["1/2", "b", "c"], "pos": ["X", null, "_"]}'
+    assert read(name, line, field="w", tags_field="pos") == [[("1/2", "X"), ("b", ""), ("c", "")]]
+
+
+@pytest.mark.parametrize(
+    ("line", "gold", "message"),
+    [
+        ('{"text": "a"', False, "not a JSON object"),
+        ('{"text": "a"} {"text": "b"}', False, "not a JSON object"),
+        ('["a"]', False, "not a JSON object"),
+        pytest.param("[" * 100_000, False, "not a JSON object", id="deep"),
+        ('{"body": "a"}', False, "keys are 'body'. Pass --field"),
+        ('{"tokens": ["a", ""]}', False, "found ''"),
+        ('{"tokens": [1]}', False, "found 1"),
+        ('{"text": "\\ud800"}', False, "lone surrogates"),
+        ('{"text": "a", "tags": ["news"]}', False, "overwrite it. Pass --tags-field"),
+        ('{"text": "a", "tokens": 512}', False, "overwrite it"),
+        ('{"text": "我爱北京天安门"}', False, "segmenting"),
+        ('{"tokens": ["a"]}', True, "untagged text"),
+        ('{"tokens": ["a"], "tags": []}', True, "1 words have 0 tags"),
+        ('{"tokens": ["a"], "tags": [3]}', True, "found 3"),
+    ],
+)
+def test_a_bad_record_is_refused_with_its_line(read, line, gold, message):
+    with pytest.raises(InputError, match=rf"^x\.jsonl:3: .*{message}"):
+        read("x.jsonl", '{"tokens": ["a"], "tags": ["X"]}\n\n' + line, gold)

@@ -1,0 +1,77 @@
+import io
+from itertools import pairwise
+
+import pytest
+
+import hmmcore
+from hmmcore import records
+from hmmcore.errors import InputError
+from hmmcore.formats import ReadOptions
+from hmmcore.reading import read_chunks
+
+ROW = b"1\tdogs" + b"\t_" * 8 + b"\n"
+# What comes before a bad record, that record, and what follows it.
+FILES = {
+    "x.conllu": (ROW + b"\n\n", b"# c\n" + ROW + b"2\tbad\n\n", b"\n" + ROW),
+    "x.tsv": (b"word\ttag\n", b"a\tX\n\tY\n\n", b"b\tX\n"),
+    "x.pos": (b"a/X\n\n", b"bad\n", b"\nb/X\n"),
+    "x.tok": (b"a\n", b"caf\xe9\n", b"b"),
+    "x.jsonl": (b'{"text": "a"}\n', b'{"tokens": [1]}\n', b'{"tokens": ["b"]}\n'),
+}
+
+
+@pytest.fixture(scope="module")
+def tagger(sample_sentences):
+    return hmmcore.Tagger(hmmcore.train(sample_sentences))
+
+
+def tagged(tagger, name, data, step, **options):
+    output, rejects = b"", []
+    for start, stop in pairwise([*range(0, len(data), step), None]):
+        where = {"start": start, "stop": stop, "size": 1 + step // 2, "gold": False}
+        for chunk in read_chunks(lambda: io.BytesIO(data), name, ReadOptions(**options), **where):
+            output += b"".join(part.data for part in chunk.tagged_parts(tagger, rejects.append))
+    return output, rejects
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_only_the_bad_record_is_skipped_however_the_file_is_split(tagger, name):
+    before, bad, after = FILES[name]
+    expected, none = tagged(tagger, name, before + after, 999)
+    assert none == []
+    for step in (1, 2, 3, 7, 20, 999):
+        output, (reject,) = tagged(tagger, name, before + bad + after, step)
+        assert output == expected
+        assert reject.element == bad.decode(errors="backslashreplace")
+        assert len(before) <= reject.offset < len(before + bad)
+
+
+def test_a_fault_of_the_whole_file_is_not_skipped(tagger):
+    with pytest.raises(InputError, match="--tag-column"):
+        tagged(tagger, "x.conllu", ROW, 999, tag_column=2)
+
+
+@pytest.mark.parametrize("per_line", [False, True])
+def test_raw_text_gives_one_output_however_it_is_split(tagger, per_line):
+    text = 'He met Mr.\nSmith, an acquaintance. \r\nand "so"\non.\n \n\nIt is extraordinary!\n) Yes'
+    results = [
+        tagged(tagger, "x.txt", text.encode(), step, sentence_per_line=per_line)
+        for step in range(1, len(text) + 1)
+    ]
+    assert results == [(results[-1][0], [])] * len(text)
+
+
+def test_prose_with_no_blank_lines_is_not_one_record(tagger, monkeypatch):
+    monkeypatch.setattr(records, "MAX_RECORD", 100)
+    output, _ = tagged(tagger, "x.txt", b"Dogs bark.\nIt is extraordinary.\n" * 50, 64)
+    assert output.count(b"# sent_id") == 100
+
+
+def test_python_tags_a_raw_string(tagger):
+    words = [["Dogs", "bark", "."], ["So", "do", "foxes"]]
+    assert tagger.tag_text("Dogs bark. So do\nfoxes") == tagger.tag_sents(words)
+    assert tagger.tag_text(" ") == []
+    with pytest.raises(TypeError, match="expected a string"):
+        tagger.tag_text(words[0])
+    with pytest.raises(InputError, match="surrogate"):
+        tagger.tag_text("a\ud800")
