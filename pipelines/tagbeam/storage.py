@@ -6,6 +6,7 @@ jobs, and its local `delete` reads brackets in a name as a pattern.
 
 import contextlib
 import glob
+import importlib
 import os
 import re
 import shutil
@@ -15,9 +16,11 @@ from typing import Any, BinaryIO, cast
 
 from hmmcore.artifact import write_atomically
 from hmmcore.errors import TaggerError
+from tagbeam.buckets import S3, Bucket, CloudStorage
 
 _URL = re.compile(r"([a-zA-Z][-a-zA-Z0-9+.]*)://")
-_EXTRAS = {"s3": "aws", "gs": "gcp"}
+# The extra that a scheme needs, and a module that it brings.
+_EXTRAS = {"s3": ("aws", "boto3"), "gs": ("gcp", "google.cloud.storage")}
 # Beam would otherwise decompress by name, and it takes a cut-off gzip file for a whole one.
 _RAW = "uncompressed"
 
@@ -73,8 +76,31 @@ def file_size(path: str) -> int | None:
             found = os.path.exists(path) and not os.path.isdir(path)
             return os.path.getsize(path) if found else None
         store = _store(path)
-        is_key = path.count("/") > 2 and not path.endswith("/")
-        return int(store.size(path)) if is_key and store.exists(path) else None
+        if path.count("/") < 3 or path.endswith("/"):
+            return None
+        if s3 := _s3(path):
+            return s3.size(path)
+        return int(store.size(path)) if store.exists(path) else None
+
+
+def stamps(paths: Sequence[str]) -> dict[str, str]:
+    """For each file that exists, a mark that changes whenever its bytes do."""
+    found: dict[str, str] = {}
+    listed = set()
+    for path in paths:
+        with reporting("read", path), contextlib.suppress(FileNotFoundError):
+            if not is_url(path):
+                # Copying tools put the time of modification back. They cannot set that of change.
+                status = os.stat(path)
+                found[path] = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+            elif parent(path) not in listed:
+                if store := bucket(path):
+                    listed.add(parent(path))
+                    found.update(store.stamps(parent(path)))
+                else:
+                    details = _store(path).metadata(path)
+                    found[path] = f"{details.size_in_bytes}:{details.last_updated_in_seconds}"
+    return {path: found[path] for path in paths if path in found}
 
 
 def files_below(folder: str) -> Iterator[tuple[str, int]]:
@@ -99,14 +125,21 @@ def matching(pattern: str) -> list[tuple[str, int | None]]:
     if not is_url(pattern):
         return [(path, file_size(path)) for path in glob.glob(pattern, recursive=True)]
     with reporting("list", pattern):
-        (result,) = _store(pattern).match([pattern])
+        if s3 := _s3(pattern):
+            fits = re.compile(_store(pattern).translate_pattern(pattern)).match
+            found = [each for each in s3.sizes(re.split(r"[\[*?]", pattern)[0]) if fits(each[0])]
+        else:
+            (result,) = _store(pattern).match([pattern])
+            found = [(each.path, each.size_in_bytes) for each in result.metadata_list]
     # Consoles of object stores make an empty key that ends in a slash for each folder.
-    return [(f.path, f.size_in_bytes) for f in result.metadata_list if not f.path.endswith("/")]
+    return [(path, size) for path, size in found if not path.endswith("/")]
 
 
 def open_file(path: str) -> BinaryIO:
     """Open a file to read its bytes as they are stored."""
     with reporting("read", path):
+        if s3 := _s3(path):
+            return s3.open(path, "rb")
         if is_url(path):
             return cast(BinaryIO, _store(path).open(path, compression_type=_RAW))
         return open(path, "rb")
@@ -115,29 +148,50 @@ def open_file(path: str) -> BinaryIO:
 @contextlib.contextmanager
 def create(path: str) -> Iterator[BinaryIO]:
     """Open a file to write. Its folder must exist."""
-    with (
-        reporting("write", path),
-        _store(path).create(path, compression_type=_RAW) if is_url(path) else open(path, "wb") as f,
-    ):
-        yield cast(BinaryIO, f)
+    with reporting("write", path), _created(path) as f:
+        yield f
         if path.startswith("s3://") and not f.tell():
             # Beam would finish an upload of no parts, which S3 refuses. One empty part is valid.
             cast(Any, f).raw._uploader._write_to_s3(b"")
 
 
+def _created(path: str) -> BinaryIO:
+    if s3 := _s3(path):
+        return s3.open(path, "wb")
+    if is_url(path):
+        return cast(BinaryIO, _store(path).create(path, compression_type=_RAW))
+    return open(path, "wb")
+
+
 def read(path: str) -> bytes:
-    with reporting("read", path), open_file(path) as file:
-        return file.read()
+    with reporting("read", path):
+        if s3 := _s3(path):
+            return s3.read(path)
+        with open_file(path) as file:
+            return file.read()
 
 
 def write(path: str, data: bytes) -> None:
     """Write a file so that readers find the old one or the whole new one."""
-    if is_url(path):
-        with create(path) as file:
-            file.write(data)
-    else:
-        with reporting("write", path):
+    with reporting("write", path):
+        if s3 := _s3(path):
+            s3.write(path, data)
+        elif is_url(path):
+            with create(path) as file:
+                file.write(data)
+        else:
             write_atomically(path, data)
+
+
+def sync_folder(folder: str) -> None:
+    """Make the names in a folder outlast a power cut, where the file system can."""
+    if not is_url(folder):
+        with contextlib.suppress(OSError):
+            descriptor = os.open(folder, os.O_RDONLY)
+            try:
+                os.fsync(descriptor)
+            finally:
+                os.close(descriptor)
 
 
 def make_folder(folder: str) -> None:
@@ -163,7 +217,7 @@ def delete(folder: str, names: Sequence[str]) -> None:
     """Delete files from a folder, and the folders inside it that this leaves empty."""
     with reporting("delete from", folder):
         if is_url(folder):
-            _store(folder).delete([join(folder, name) for name in names])
+            (_s3(folder) or _store(folder)).delete([join(folder, name) for name in names])
             return
         for name in names:
             os.remove(join(folder, name))
@@ -187,13 +241,47 @@ def scratch_folder(within: str, prefix: str) -> Iterator[str]:
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def _store(url: str) -> Any:
-    from apache_beam.io.filesystems import FileSystems
+def bucket(path: str) -> Bucket | None:
+    """The store's own client, if the path is on a store with conditional writes."""
+    if path.startswith("gs://"):
+        _store(path)
+        return CloudStorage(_beam_options())
+    return _s3(path)
 
+
+def _s3(path: str) -> S3 | None:
+    if not path.startswith("s3://"):
+        return None
+    _store(path)
+    return S3.shared(_beam_options())
+
+
+def _beam_options() -> Any:
+    """The options that Beam's file systems were given, on the driver or on a worker."""
+    from apache_beam.io.filesystems import FileSystems
+    from apache_beam.options.value_provider import RuntimeValueProvider
+
+    return FileSystems._pipeline_options or RuntimeValueProvider.runtime_options
+
+
+def _store(url: str) -> Any:
+    scheme = url.partition("://")[0]
+    if scheme in _EXTRAS:
+        extra, module = _EXTRAS[scheme]
+        try:
+            importlib.import_module(module)
+        except ImportError:
+            raise StorageError(
+                f"{url}: {scheme}:// needs the {extra} extra. Run pip install 'tagbeam[{extra}]'."
+            ) from None
+    from apache_beam.io.filesystems import FileSystems
+    from apache_beam.options.pipeline_options import PipelineOptions
+
+    if _beam_options() is None:  # Outside a pipeline. Beam's S3 file system cannot do without.
+        FileSystems.set_options(PipelineOptions([]))
     try:
         return FileSystems.get_filesystem(url)
     except ValueError:
-        scheme = url.partition("://")[0]
-        extra = _EXTRAS.get(scheme)
-        remedy = f"Run pip install 'tagbeam[{extra}]'" if extra else "Copy it to a disk or a bucket"
-        raise StorageError(f"{url}: Beam has no file system for {scheme}://. {remedy}.") from None
+        raise StorageError(
+            f"{url}: Beam has no file system for {scheme}://. Copy it to a disk or a bucket."
+        ) from None

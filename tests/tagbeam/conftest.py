@@ -2,12 +2,16 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from urllib.request import Request, urlopen
 
+import boto3
 import pytest
 from click.testing import CliRunner
+from moto.server import ThreadedMotoServer
 
 import hmmcore
 from tagbeam.cli import main
+from tagbeam.jobs.runner import Runner
 
 ROOT = Path(__file__).parents[2]
 
@@ -59,6 +63,24 @@ def text(tmp_path, sentences):
     path = tmp_path / "text.tok"
     path.write_text("".join(" ".join(words) + "\n" for words in sentences), "utf-8")
     return path
+
+
+@pytest.fixture
+def s3(monkeypatch):
+    # With these set, the client looks nowhere else for credentials.
+    monkeypatch.setenv("AWS_ACCESS_KEY_ID", "test")
+    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "test")
+    monkeypatch.setenv("AWS_DEFAULT_REGION", "us-east-1")
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    server = ThreadedMotoServer("127.0.0.1", port=0, verbose=False)
+    server.start()
+    url = f"http://127.0.0.1:{server.get_host_and_port()[1]}"
+    monkeypatch.setenv("AWS_ENDPOINT_URL", url)
+    Runner()  # Forget the endpoint that an earlier test's flags named.
+    yield boto3.resource("s3").create_bucket(Bucket="texts"), url
+    # Servers in one process share their objects.
+    urlopen(Request(f"{url}/moto-api/reset", method="POST")).close()
+    server.stop()
 
 
 @pytest.fixture

@@ -1,25 +1,12 @@
 """The commands on a real S3 server, which listens on loopback."""
 
 import json
+import sys
 
 import boto3
 import pytest
-from moto.server import ThreadedMotoServer
 
-
-@pytest.fixture
-def s3(monkeypatch):
-    # With these set, the client looks nowhere else for credentials.
-    monkeypatch.setenv("AWS_ACCESS_KEY_ID", "test")
-    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "test")
-    monkeypatch.setenv("AWS_DEFAULT_REGION", "us-east-1")
-    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
-    server = ThreadedMotoServer("127.0.0.1", port=0, verbose=False)
-    server.start()
-    url = f"http://127.0.0.1:{server.get_host_and_port()[1]}"
-    monkeypatch.setenv("AWS_ENDPOINT_URL", url)
-    yield boto3.resource("s3").create_bucket(Bucket="texts"), url
-    server.stop()
+from tagbeam import storage
 
 
 def test_training_tagging_and_scoring_work_on_s3(s3, cli, sample, text, model, tagged_text):
@@ -44,3 +31,25 @@ def test_training_tagging_and_scoring_work_on_s3(s3, cli, sample, text, model, t
     score = cli("evaluate", "s3://texts/out", "--json", "--temp_location=s3://texts/t", *stored)
     assert json.loads(score.stdout)["accuracy"] == 1
     assert not list(bucket.objects.filter(Prefix="t/"))
+
+
+def test_many_files_share_one_client_and_need_no_flags(s3, monkeypatch):
+    bucket, _ = s3
+    storage.write("s3://texts/first", b"")
+    monkeypatch.setattr(boto3.session, "Session", None)
+    for name in "abc":
+        with storage.create(f"s3://texts/{name}") as file:
+            file.write(name.encode() * 3)
+    with storage.open_file("s3://texts/a") as a, storage.open_file("s3://texts/b") as b:
+        assert (a.read(1), b.read(), a.read()) == (b"a", b"bbb", b"aa")
+    assert (storage.file_size("s3://texts/c"), storage.file_size("s3://texts/d")) == (3, None)
+    assert storage.read("s3://texts/c") == bucket.Object("c").get()["Body"].read() == b"ccc"
+
+
+@pytest.mark.parametrize(
+    ("scheme", "module", "extra"), [("s3", "boto3", "aws"), ("gs", "google.cloud.storage", "gcp")]
+)
+def test_a_missing_extra_gives_the_install_command(cli, monkeypatch, scheme, module, extra):
+    monkeypatch.setitem(sys.modules, module, None)
+    result = cli("models", "list", "--registry", f"{scheme}://texts/models", code=1)
+    assert f"pip install 'tagbeam[{extra}]'" in result.stderr

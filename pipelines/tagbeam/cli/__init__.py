@@ -8,6 +8,8 @@ import click
 from hmmcore.errors import SettingsError, TaggerError
 from tagbeam.cli.demo import demo
 from tagbeam.cli.evaluate import evaluate
+from tagbeam.cli.models import models
+from tagbeam.cli.retrain import retrain
 from tagbeam.cli.tag import tag
 from tagbeam.cli.train import train
 
@@ -47,7 +49,7 @@ def _show_only_our_logs() -> None:
 
 @click.group(
     cls=_Commands,
-    commands=[demo, train, tag, evaluate],
+    commands=[demo, train, tag, evaluate, retrain, models],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="tagbeam")

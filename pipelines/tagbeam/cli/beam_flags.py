@@ -11,6 +11,7 @@ class BeamCommand(click.Command):
     """Passes the callback its `inputs` argument and, apart from it, Beam's options as `flags`."""
 
     ignore_unknown_options = True
+    needs_inputs = True
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         try:
@@ -20,7 +21,7 @@ class BeamCommand(click.Command):
             self._split(ctx, self.make_parser(ctx).parse_args(args)[0].get("inputs"))
             raise
         ctx.params["inputs"], ctx.params["flags"] = self._split(ctx, ctx.params["inputs"])
-        if not ctx.params["inputs"] and not ctx.resilient_parsing:
+        if self.needs_inputs and not ctx.params["inputs"] and not ctx.resilient_parsing:
             ctx.fail("Name at least one input.")
         return rest
 
@@ -61,6 +62,12 @@ class BeamCommand(click.Command):
         known += [f"--{option}" for option in vars(parser.parse_args([]))]
         near = difflib.get_close_matches(name, known, n=1)
         return click.NoSuchOption(name, possibilities=near, ctx=ctx)
+
+
+class InputlessBeamCommand(BeamCommand):
+    """For a command whose `inputs`, the words that belong to no option, may be none."""
+
+    needs_inputs = False
 
 
 def _is_option(word: str) -> bool:

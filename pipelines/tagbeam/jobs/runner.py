@@ -25,7 +25,7 @@ Build = Callable[[beam.Pipeline], beam.PCollection]
 
 _LOCAL_RUNNERS = {"direct", "directrunner", "fnapi", "fnapirunner"}
 _STEP_NOTE = re.compile(r" \[while running '.*", re.DOTALL)
-_REMOTE_ERROR = re.compile(r"\b(?:hmmcore|tagbeam)\.[\w.]+Error: (.+)")
+_REMOTE_ERROR = re.compile(r"\b(?:hmmcore|tagbeam)\.[\w.]*?(\w+Error): (.+)")
 
 
 class JobError(TaggerError):
@@ -63,7 +63,8 @@ class Runner:
         except Exception as error:
             # From another process, the worker's error arrives as the text of a traceback.
             if ours := _REMOTE_ERROR.search(str(error)):
-                raise JobError(_STEP_NOTE.sub("", ours[1])) from error
+                kinds = {kind.__name__: kind for kind in TaggerError.__subclasses__()}
+                raise kinds.get(ours[1], JobError)(_STEP_NOTE.sub("", ours[2])) from error
             if self.is_local:
                 raise
             raise JobError(f"the job failed on {self._name}: {error}") from error

@@ -12,7 +12,7 @@ from hmmcore.model import Model
 from hmmcore.tagger import Tagger
 from tagbeam import storage
 from tagbeam.inputs import Path
-from tagbeam.models import load_model
+from tagbeam.models import load_model, resolve_model
 
 ModelSource: TypeAlias = beam.PCollection | Model | Path
 
@@ -43,12 +43,15 @@ def _build(artifact: Artifact) -> Tagger:
 
 
 def broadcast(model: ModelSource, pipeline: beam.Pipeline) -> beam.pvalue.AsSingleton:
-    """A side input that gives an `Artifact`. A path is read once, by a worker."""
+    """A side input that gives an `Artifact`. A path is read once, by a worker.
+
+    A registry stands for the version that is current as the pipeline is built.
+    """
     if isinstance(model, beam.PCollection):
         models = model
     elif isinstance(model, Model):
         models = pipeline | "Model" >> beam.Create([model])
     else:
-        path = storage.absolute(os.fspath(model))
+        path = storage.absolute(resolve_model(os.fspath(model)))
         models = pipeline | "ModelPath" >> beam.Create([path]) | "LoadModel" >> beam.Map(load_model)
     return beam.pvalue.AsSingleton(models | "PackModel" >> beam.Map(Artifact.of))

@@ -20,7 +20,7 @@ from hmmcore.lists import tagged_batch_of
 from tagbeam.transforms import metrics
 
 PARTITIONS = 8
-_FLUSH_ENTRIES = 4_000_000
+FLUSH_ENTRIES = 4_000_000
 _BATCH_WORDS = 100_000
 
 _Sentence = Sequence[tuple[str, str]]
@@ -105,7 +105,7 @@ class CountPartitions(beam.PTransform):
     """
 
     partitions: int = PARTITIONS
-    flush_entries: int = _FLUSH_ENTRIES
+    flush_entries: int = FLUSH_ENTRIES
 
     def __post_init__(self) -> None:
         if self.partitions < 1:

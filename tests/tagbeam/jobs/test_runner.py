@@ -7,7 +7,8 @@ from pathlib import Path
 import apache_beam as beam
 import pytest
 
-from tagbeam.jobs.runner import JobError, Runner, usable_cores
+from hmmcore.errors import InputError
+from tagbeam.jobs.runner import Runner, usable_cores
 
 
 @pytest.fixture
@@ -50,5 +51,5 @@ def test_an_error_that_arrives_as_text_is_reduced_to_its_message():
             "hmmcore.errors.InputError: a.pos:3: no tag. [while running 'Read']\n\tat java..."
         )
 
-    with pytest.raises(JobError, match=r"^a\.pos:3: no tag\.$"):
+    with pytest.raises(InputError, match=r"^a\.pos:3: no tag\.$"):
         Runner().run(lambda p: p | beam.Create([0]) | beam.Map(fail))

@@ -1,0 +1,97 @@
+"""Time a night that adds 1% to a counted corpus, beside a full training on the same files.
+
+    python benchmarks/retraining.py [--words 100M] [--files 365] [--runs 3]
+
+Both are the whole command in a new process, with warm file and kernel caches. The corpus comes
+from synthetic.py, and takes about 1.1 GB of $TMPDIR for 100M words.
+"""
+
+import argparse
+import json
+import os
+import platform
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from synthetic import Language, Statistics, add_source_option, amount, write_corpus
+
+_HOLDOUT_WORDS = 25_000
+_TARGET = 1 / 3
+
+
+class Cost(NamedTuple):
+    wall: float
+    cpu: float
+    peak_megabytes: float
+
+
+def run(*arguments: object) -> tuple[Cost, str]:
+    started = time.perf_counter()
+    command = [sys.executable, "-m", "tagbeam", *map(str, arguments)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"tagbeam {arguments[0]} failed.")
+    wall = time.perf_counter() - started
+    return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024), output
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--words", type=amount, default="100M")
+    parser.add_argument("--files", type=amount, default=365)
+    parser.add_argument("--runs", type=amount, default=3, help="the best of this many is shown")
+    add_source_option(parser)
+    arguments = parser.parse_args()
+    words, files = arguments.words, arguments.files
+
+    language = Language.load(arguments.source)
+    statistics = Statistics(language)
+    costs: dict[str, list[Cost]] = {"Full training": [], "Night with 1% more": [], "Idle night": []}
+    with tempfile.TemporaryDirectory() as folder:
+        corpus, gold, counted, registry, model = (
+            Path(folder, name) for name in ("corpus", "gold", "counted", "registry", "full.hmm")
+        )
+        write_corpus(language, corpus, words, files=files, statistics=statistics)
+        write_corpus(language, gold, _HOLDOUT_WORDS, seed=2)
+        retrain = ("retrain", "--corpus", corpus, "--holdout", gold, "--json", "--registry")
+        first, _ = run(*retrain, counted)
+        added = write_corpus(language, corpus, words // 100, files=-(-files // 100), seed=1)
+        for _ in range(arguments.runs):
+            shutil.copytree(counted, registry)
+            os.sync()  # Or the night would wait for the copy to reach the disk.
+            full, _ = run("train", corpus, "-o", model)
+            night, output = run(*retrain, registry)
+            idle, _ = run(*retrain, registry)
+            if json.loads(output)["read"] != list(map(str, added)):
+                raise SystemExit("The night read other files than the new ones.")
+            current = json.loads((registry / "current.json").read_text())["model"]
+            if (registry / current).read_bytes() != model.read_bytes():
+                raise SystemExit("The night's model differs from the full training's.")
+            for row, cost in zip(costs.values(), (full, night, idle), strict=True):
+                row.append(cost)
+            size = sum(path.stat().st_size for path in registry.rglob("*"))
+            shutil.rmtree(registry)
+
+    best = {name: Cost(*map(min, zip(*row, strict=True))) for name, row in costs.items()}
+    print(f"{words:,} words in {files} files, {statistics.vocabulary:,} distinct")
+    print(f"Python {platform.python_version()}, {os.cpu_count()} cores, best of {arguments.runs}")
+    print(f"The registry takes {size / 1e6:.0f} MB. The two models are byte-identical.\n")
+    print("| Run | Wall s | CPU s | Peak MB |\n|---|---|---|---|")
+    for name, cost in {"First night (one run)": first, **best}.items():
+        print(f"| {name} | {cost.wall:.1f} | {cost.cpu:.1f} | {cost.peak_megabytes:.0f} |")
+    full, night, _ = best.values()
+    print(f"\nNight / full training: {night.wall / full.wall:.2f} by wall time, ", end="")
+    print(f"{night.cpu / full.cpu:.2f} by CPU time. The target is {_TARGET:.2f}.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,52 @@
+"""The pipeline from stored counts to a model: changes + old totals -> new totals -> artifact."""
+
+import collections
+
+import apache_beam as beam
+
+from hmmcore.counts import BUCKETS
+from hmmcore.estimation import estimate
+from hmmcore.settings import Settings
+from tagbeam.jobs.retrain.survey import Survey
+from tagbeam.jobs.runner import Runner
+from tagbeam.models import save_model
+from tagbeam.registry.ledger import Totals, counts_of
+from tagbeam.registry.store import Writer
+from tagbeam.transforms.count import GatherCounts
+from tagbeam.transforms.recount import UpdateTotals
+
+# Distinct events grow about as the root of the text, and so does the number of partitions.
+_WORDS_IN_ONE_PARTITION = 500_000
+
+
+def build_candidate(
+    registry: Writer, found: Survey, old: Totals | None, settings: Settings, runner: Runner, to: str
+) -> Totals:
+    """Write the model of the survey's files as `to`, and return the totals that it came from."""
+    counts = counts_of(found.files)
+    partitions = _partitions(sum(counted.words for counted in found.files.values()))
+    if old is None or old.recipe != found.recipe or len(old.partitions) < partitions:
+        old = Totals(found.recipe, [], [])
+    names = [f"totals/{registry.run}-{n}" for n in range(len(old.partitions) or partitions)]
+    now, before = collections.Counter(counts), collections.Counter(old.counts)
+    lists = old.partitions, names, (now - before).elements(), (before - now).elements()
+    update = UpdateTotals(*([registry.path(name) for name in each] for each in lists))
+    registry.make_folders("totals", to.rpartition("/")[0])
+    runner.run(
+        lambda pipeline: (
+            pipeline
+            | update
+            | GatherCounts()
+            | "Estimate" >> beam.Map(estimate, settings)
+            | "Save" >> beam.Map(save_model, registry.path(to))
+        )
+    )
+    return Totals(found.recipe, names, counts)
+
+
+def _partitions(words: int) -> int:
+    """A power of two, so it seldom changes: that means summing every file's counts again."""
+    count = 1
+    while count < BUCKETS and words > _WORDS_IN_ONE_PARTITION * count * count:
+        count *= 2
+    return count

@@ -1,0 +1,96 @@
+"""Scoring versions and a candidate on the holdout."""
+
+import collections
+import hashlib
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from hmmcore.batch import Batch
+from hmmcore.errors import ArtifactError, InputError, SettingsError
+from hmmcore.evaluation import Score, score
+from hmmcore.formats import ReadOptions
+from hmmcore.model import Model
+from hmmcore.tagger import Tagger
+from tagbeam import storage
+from tagbeam.inputs import InputFile
+from tagbeam.jobs.retrain.survey import RELEASE, digest_of
+from tagbeam.registry.pointer import RegistryError
+from tagbeam.registry.store import Registry
+from tagbeam.shards import Piece
+
+_TAGS_NAMED = 5
+
+
+class Loss(NamedTuple):
+    """The holdout's words with a tag, and how many of them were right before and after."""
+
+    tag: str
+    words: int
+    before: int
+    after: int
+
+
+class Holdout:
+    """Gold text. It is read through at once, so that a bad one stops a run before it counts."""
+
+    def __init__(self, files: list[InputFile], corpus: list[InputFile], options: ReadOptions):
+        trained_on = {storage.identity(file.path) for file in corpus}
+        for file in files:
+            if storage.identity(file.path) in trained_on:
+                raise SettingsError(
+                    f"{file.name}: is in the holdout and in the corpus, so the gate would test the "
+                    "model on its own training text. Move it, or narrow --corpus."
+                )
+        self.files, self._options = files, options
+        content, tagged = hashlib.sha256(), False
+        for batch in self._batches():
+            content.update(batch.data)
+            tagged |= batch.tags is not None and bool((batch.tags[:, 1] > batch.tags[:, 0]).any())
+        if not tagged:
+            raise InputError("the holdout has no tagged words. Check it and --tag-column.")
+        self.digest = digest_of(content.digest(), options, RELEASE)
+
+    def score(self, model: Model) -> Score:
+        tagger = Tagger(model)
+        return Score.merge(score(tagger, batch) for batch in self._batches())
+
+    def score_version(self, registry: Registry, number: int) -> Score:
+        version = registry.ledger.versions[number]
+        data = registry.artifact(version)
+        return self.score(Model.from_bytes(data, registry.path(version.model)))
+
+    def _batches(self) -> Iterator[Batch]:
+        for file in self.files:
+            yield from (chunk.batch() for chunk in Piece(file).chunks(self._options, gold=True))
+
+
+def score_rivals(registry: Registry, holdout: Holdout, *, force: bool) -> None:
+    """Bring the rivals' accuracies up to date. With `force`, one that does not load is dropped."""
+    ledger = registry.ledger
+    if ledger.holdout != holdout.digest:
+        ledger.holdout, ledger.rivals = holdout.digest, dict.fromkeys(ledger.rivals)
+    for number, accuracy in list(ledger.rivals.items()):
+        try:
+            if accuracy is None:
+                ledger.rivals[number] = holdout.score_version(registry, number).accuracy
+            elif number == ledger.current:
+                registry.artifact(ledger.versions[number])
+        except ArtifactError as error:
+            if not force:
+                raise RegistryError(
+                    f"{error} Pass --force to promote a model without comparing it to this one."
+                ) from error
+            del ledger.rivals[number]
+
+
+def losses(before: Score, after: Score) -> list[Loss]:
+    """The tags that lost the most words."""
+    words: collections.Counter[str] = collections.Counter()
+    for (tag, _), count in after.confusions.items():
+        words[tag] += count
+    each = [
+        Loss(tag, count, *(side.confusions.get((tag, tag), 0) for side in (before, after)))
+        for tag, count in words.items()
+    ]
+    worse = [loss for loss in each if loss.after < loss.before]
+    return sorted(worse, key=lambda loss: loss.after - loss.before)[:_TAGS_NAMED]
