@@ -103,7 +103,7 @@ def test_a_night_opens_no_old_text_and_no_old_files_counts(begun, monkeypatch):
 
 def test_split_files_and_a_growing_number_of_partitions_give_the_same_model(site, monkeypatch):
     monkeypatch.setattr(survey, "SHARD_SIZE", 6000)
-    monkeypatch.setattr(candidate, "_WORDS_IN_ONE_PARTITION", 1000)
+    monkeypatch.setattr(candidate, "_WORDS_IN_ONE_PARTITION", 500)
     a, b, c, *_ = site.parts
     rare = [[("once", "RARE")]]
     site.put("a", a)
