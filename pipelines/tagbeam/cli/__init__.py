@@ -1,5 +1,7 @@
 """The `tagbeam` command. Each subcommand imports its job only when it runs."""
 
+import atexit
+import gc
 import logging
 from typing import Any
 
@@ -14,6 +16,7 @@ from tagbeam.cli.tag import tag
 from tagbeam.cli.train import train
 
 _INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 class _WrongUsage(click.ClickException):
@@ -25,6 +28,7 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         _show_only_our_logs()
+        _collect_garbage_seldom()
         try:
             return super().invoke(ctx)
         except SettingsError as error:
@@ -34,6 +38,12 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             click.echo("Interrupted.", err=True)
             ctx.exit(_INTERRUPTED)
+
+
+def _collect_garbage_seldom() -> None:
+    """Beam and numba make many lasting objects, which Python would search again and again."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
 
 
 def _show_only_our_logs() -> None:

@@ -129,5 +129,7 @@ class GatherCounts(beam.PTransform):
             partitions
             | beam.Values()
             | "Condense" >> beam.Map(condense)
-            | "Merge" >> beam.CombineGlobally(MergeCounts())
+            # The parts share no words, so merging some of them first would only repeat work.
+            | beam.combiners.ToList()
+            | "Merge" >> beam.Map(Counts.merge)
         )
