@@ -67,12 +67,14 @@ class Parsed(NamedTuple):
         places: for words' numbers, their offsets in the source, or else their records'.
         fill: writes tags into the source's own bytes, if its format has a place for them.
         glued: (words,), which have no space after them, if the source was raw text.
+        spaceless: whether it is certain that no word holds white space or a control character.
     """
 
     batch: Batch
     places: Callable[[I64], I64]
     fill: Callable[[Labels], bytes] | None
     glued: Bools | None = None
+    spaceless: bool = False
 
     def fault(self, word: int, message: str) -> Fault:
         return Fault(int(self.places(np.array([word]))[0]), message)

@@ -140,7 +140,7 @@ class _Records:
     def untagged(self) -> Parsed:
         is_text = np.array([type(content) is str for content in self.contents], bool)
         try:
-            batch = batch_of([() if type(each) is str else each for each in self.contents])
+            batch = batch_of([[] if type(each) is str else each for each in self.contents])
             texts = [each.encode() if type(each) is str else b"" for each in self.contents]
         except (TypeError, InputError, UnicodeEncodeError):
             raise self._bad_item() from None

@@ -63,11 +63,11 @@ class PlainFormat(Format):
             )
 
     def check_words(self, parsed: Parsed, reserved: bytes, starts: tuple[bytes, ...] = ()) -> None:
-        """Refuse words that hold a `reserved` byte, have one of the `starts`, or look escaped."""
+        """Refuse words with `reserved` white space, one of the `starts`, or an escape."""
         data, words = parsed.batch.data, parsed.batch.words
         marked = np.zeros(256, np.uint8)
         marked[list(reserved)] = 1
-        bad = [_first_marked(as_array(data), words, marked)]
+        bad = [] if parsed.spaceless else [_first_marked(as_array(data), words, marked)]
         meant = self.unescaped(data, words, words[:0])[1]
         if meant is not words:
             bad += np.flatnonzero((meant != words).any(axis=1))[:1].tolist()

@@ -55,9 +55,8 @@ class _Program(NamedTuple):
     """A template as arrays.
 
     Attributes:
-        sections: (sections, 4), the first step and the one after the last, whether they repeat
-            for each word, and where the marks of `Each.only` start in `values`, or -1.
-            The last step of a section that repeats is left out after the last word.
+        sections: (sections, 5), the first step, the one after the last, the same for a record's
+            last word, whether they repeat for each word, and where `Each.only` is in `values`.
         steps: (steps, 3), the kind, where its values start, and its place in `bounds` or `text`.
         bounds: where each label starts in `text`, and then where the last one ends.
     """
@@ -82,18 +81,20 @@ class _Builder:
     def __init__(self) -> None:
         #: No output is longer.
         self.room = 1
-        self._sections: list[tuple[int, int, int, int]] = []
+        self._sections: list[tuple[int, int, int, int, int]] = []
         self._steps: list[tuple[int, int, int]] = []
         self._values: list[NDArray[Any]] = [np.empty(0, np.int64)]
         self._bounds: list[int] = []
         self._text: list[bytes] = []
 
     def add(self, part: Field | Each, times: int) -> None:
+        each = part if isinstance(part, Each) else Each([part])
         first = len(self._steps)
-        fields = [*part.fields, part.between] if isinstance(part, Each) else [part]
-        self._steps += self._steps_of(fields, times)
-        only = self._store(part.only) if isinstance(part, Each) and part.only is not None else -1
-        self._sections.append((first, len(self._steps), isinstance(part, Each), only))
+        self._steps += self._steps_of(each.fields, times)
+        closing = len(self._steps)
+        self._steps += self._steps_of([each.between] if each.between else [], times)
+        only = -1 if each.only is None else self._store(each.only)
+        self._sections.append((first, len(self._steps), closing, each is part, only))
 
     def program(self) -> _Program:
         return _Program(
@@ -177,14 +178,14 @@ def _render(program: _Program, records: I32, output: U8) -> int:
     size = 0
     for record in range(len(records) - 1):
         for section in range(len(sections)):
-            repeats, only = sections[section, 2], sections[section, 3]
+            repeats, only = sections[section, 3], sections[section, 4]
             if only >= 0 and not values[only + record]:
                 continue
             first, last = record, record + 1
             if repeats:
                 first, last = records[record], records[record + 1]
             for item in range(first, last):
-                stop = sections[section, 1] - (repeats if item == last - 1 else 0)
+                stop = sections[section, 2 if item == last - 1 else 1]
                 for step in range(sections[section, 0], stop):
                     kind, base, place = steps[step, 0], steps[step, 1], steps[step, 2]
                     if kind <= _LABEL:

@@ -49,7 +49,11 @@ class Text(Format):
         except UnsegmentedError as error:
             raise Fault(error.offset, str(error)) from None
         return Parsed(
-            batch, lambda words: batch.words[words, 0].astype(np.int64), None, glued(batch)
+            batch,
+            lambda words: batch.words[words, 0].astype(np.int64),
+            None,
+            glued(batch),
+            spaceless=True,
         )
 
 

@@ -1,12 +1,19 @@
 """A sentence a line, with spaces or tabs between its words, and no tags."""
 
+import re
+
+import numpy as np
+
 from hmmcore.compiled import I32, U8, kernel
-from hmmcore.formats.base import as_array, refuse_untagged
+from hmmcore.formats.base import Fault, as_array, quoted, refuse_untagged
 from hmmcore.formats.escapes import without_backslashes
 from hmmcore.formats.options import ReadOptions
 from hmmcore.formats.plain import PlainFormat
 from hmmcore.formats.scanning import line_at, skip_blanks, word_end
 from hmmcore.formats.spans import Spans, add_word, end_sentence
+
+_NO_BREAK = "\xa0".encode()
+_NO_BREAK_BEFORE_WORD = re.compile(_NO_BREAK + rb"\D")
 
 
 class Tokens(PlainFormat):
@@ -30,7 +37,22 @@ class Tokens(PlainFormat):
 def split_words(data: bytes, separator: str) -> Spans:
     """Each line's words, with a place for the separator and a tag after each."""
     spans = Spans.room_for(len(data))
-    return spans.first(*_parse(as_array(data), ord(separator), spans))
+    spans = spans.first(*_parse(as_array(data), ord(separator), spans))
+    if not data.isascii() and _NO_BREAK in data:
+        _refuse_no_break_lines(data, spans)
+    return spans
+
+
+def _refuse_no_break_lines(data: bytes, spans: Spans) -> None:
+    """A no-break space is part of its word, but a line of nothing else is hardly one word."""
+    alone = spans.sentences[:-1][np.diff(spans.sentences) == 1]
+    for start, end in spans.words[alone].tolist():
+        if len(_NO_BREAK_BEFORE_WORD.findall(data, start, end)) > 1:
+            raise Fault(
+                start,
+                f"{quoted(data[start:end].decode())} has only no-break spaces between its words. "
+                "Replace them with plain spaces.",
+            )
 
 
 @kernel

@@ -55,7 +55,7 @@ class Splitter(NamedTuple):
         sentences = np.zeros(len(text.kinds) + 1, np.int32)
         count, ends, unsegmented = split(text, self.habits, sentence_per_line, words, sentences)
         if unsegmented >= 0:
-            example = data[unsegmented : unsegmented + 36].decode(errors="ignore")
+            example = data[unsegmented : unsegmented + 36].decode(errors="ignore").split()[0]
             error = UnsegmentedError(
                 f"{example!r} is in a script written without spaces, so it needs segmenting first. "
                 "Put spaces between its words with a word segmenter for the language."

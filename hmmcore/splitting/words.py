@@ -105,7 +105,9 @@ def _joins(text: Characters, habits: Habits, start: int, mark: int) -> bool:
 
 
 @inlined
-def _takes_dot(text: Characters, start: int, dot: int, bare: float, dotted: float) -> bool:
+def _takes_dot(
+    text: Characters, habits: Habits, start: int, dot: int, bare: float, dotted: float
+) -> bool:
     """Whether this is an abbreviation or an ordinal, given the weights without and with the dot."""
     kinds, codes, _ = text
     following = dot + 1
@@ -121,8 +123,9 @@ def _takes_dot(text: Characters, start: int, dot: int, bare: float, dotted: floa
         return dotted > bare
     if dot - start > 2 and codes[dot - 2] == DOT:
         return True
-    if dot - start == 1 and kinds[start] == UPPER and bare < _VERY_COMMON:
-        return True
+    if dot - start == 1 and kinds[start] == UPPER:  # An initial. `A.` needs a name after it.
+        name = weight_of(habits, codes, following, letters_end(kinds, following))
+        return bare < _VERY_COMMON or (kind == UPPER and name < _RARE)
     return dotted > (_MID_SENTENCE if goes_on else _ABBREVIATION) * bare
 
 
@@ -136,7 +139,7 @@ def _known_end(text: Characters, habits: Habits, start: int, end: int) -> int:
         at = max(letters_end(kinds, at), at + 1)
         weight = weight_of(habits, codes, start, at)
         if at - 1 == first_end and codes[first_end] == DOT and is_wordlike(kinds[start]):
-            if _takes_dot(text, start, first_end, shortest, weight):
+            if _takes_dot(text, habits, start, first_end, shortest, weight):
                 end = at
         elif weight > _LONGER * shortest and codes[at - 1] != COMMA:
             cuts_a_word = is_wordlike(kinds[start]) and is_wordlike(kinds[at])

@@ -22,3 +22,9 @@ def test_a_tag_that_would_be_misread_is_refused_only_when_it_is_used(tag):
 def test_it_cannot_be_trained_on(read):
     with pytest.raises(InputError, match="untagged text"):
         read("x.tok", "a b\n")
+
+
+def test_a_line_joined_by_no_break_spaces_is_not_taken_for_a_word(read):
+    assert read("x.tok", "1\xa0000\xa0000", gold=False) == [["1\xa0000\xa0000"]]
+    with pytest.raises(InputError, match=r"^x\.tok:2: .*no-break spaces"):
+        read("x.tok", "a\nDogs\xa0do\xa0bark", gold=False)
