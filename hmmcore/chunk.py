@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from hmmcore.tagger import Tagger
 
 _Result = TypeVar("_Result")
-_BLANK_LINES = re.compile(rb"(?:[ \t\r]*\n)*")
 
 
 class Tagged(NamedTuple):
@@ -129,9 +128,10 @@ class Chunk:
     def _middle(self) -> int:
         """A place between two records, or 0 if this is one record and nothing else."""
         record_end = re.compile(self.format.record_end(self.options).pattern)
-        blank = _BLANK_LINES.match(self.data)
         ends = [record_end.search(self.data, at) for at in (len(self.data) // 2, 0)]
-        cuts = [self.format.preamble - self.offset, *(m.end() for m in (*ends, blank) if m)]
+        cuts = [self.format.preamble - self.offset, *(end.end() for end in ends if end)]
+        if spare := record_end.match(b"\n" + self.data):  # Such as a second blank line.
+            cuts.append(spare.end() - 1)
         return next((cut for cut in cuts if 0 < cut < len(self.data)), 0)
 
     def _rejected(self, fault: Fault, lines_before: int) -> Reject:

@@ -6,7 +6,7 @@ import numpy as np
 
 from hmmcore.batch import Batch, Column
 from hmmcore.compiled import I32, U8, kernel
-from hmmcore.formats.base import FileFault, Format, Parsed, Source, as_array, quoted
+from hmmcore.formats.base import Fault, FileFault, Format, Parsed, Source, as_array, quoted
 from hmmcore.formats.options import ReadOptions
 from hmmcore.formats.rendering import Labels
 from hmmcore.formats.spans import Spans
@@ -76,12 +76,15 @@ class PlainFormat(Format):
                 alike = np.flatnonzero(as_array(data)[words[:, 0]] == start[0]).tolist()
                 bad += [word for word in alike if data.startswith(start, *words[word])][:1]
         if found := [word for word in bad if word >= 0]:
-            word = data[slice(*words[min(found)])].decode()
-            raise parsed.fault(
-                min(found),
-                f"the word {quoted(word)} would be misread in the {self.name} format. "
-                "Pass --output-format jsonl, which holds any word.",
-            )
+            raise self.unwritable(parsed, min(found))
+
+    def unwritable(self, parsed: Parsed, word: int) -> Fault:
+        spelling = parsed.batch.data[slice(*parsed.batch.words[word])].decode()
+        return parsed.fault(
+            word,
+            f"the word {quoted(spelling)} would be misread in the {self.name} format. "
+            "Pass --output-format jsonl, which holds any word.",
+        )
 
 
 def _check_breaks(spans: Spans) -> None:

@@ -13,7 +13,7 @@ from hmmcore.formats.scanning import line_at, skip_blanks, word_end
 from hmmcore.formats.spans import Spans, add_word, end_sentence
 
 _NO_BREAK = "\xa0".encode()
-_NO_BREAK_BEFORE_WORD = re.compile(_NO_BREAK + rb"\D")
+_NO_BREAK_BEFORE_WORD = re.compile(_NO_BREAK + rb"(?!\d)")
 
 
 class Tokens(PlainFormat):
@@ -38,21 +38,23 @@ def split_words(data: bytes, separator: str) -> Spans:
     """Each line's words, with a place for the separator and a tag after each."""
     spans = Spans.room_for(len(data))
     spans = spans.first(*_parse(as_array(data), ord(separator), spans))
-    if not data.isascii() and _NO_BREAK in data:
-        _refuse_no_break_lines(data, spans)
+    if (word := first_joined_line(data, spans.words, spans.sentences)) is not None:
+        start, end = spans.words[word].tolist()
+        raise Fault(
+            start,
+            f"{quoted(data[start:end].decode())} has only no-break spaces between its words. "
+            "Replace them with plain spaces.",
+        )
     return spans
 
 
-def _refuse_no_break_lines(data: bytes, spans: Spans) -> None:
-    """A no-break space is part of its word, but a line of nothing else is hardly one word."""
-    alone = spans.sentences[:-1][np.diff(spans.sentences) == 1]
-    for start, end in spans.words[alone].tolist():
-        if len(_NO_BREAK_BEFORE_WORD.findall(data, start, end)) > 1:
-            raise Fault(
-                start,
-                f"{quoted(data[start:end].decode())} has only no-break spaces between its words. "
-                "Replace them with plain spaces.",
-            )
+def first_joined_line(data: bytes, words: I32, sentences: I32) -> int | None:
+    """A no-break space is part of its word, but a line with no other kind is hardly one word."""
+    if data.isascii() or _NO_BREAK not in data:
+        return None
+    alone: list[int] = sentences[:-1][np.diff(sentences) == 1].tolist()
+    joined = (word for word in alone if len(_NO_BREAK_BEFORE_WORD.findall(data, *words[word])) > 1)
+    return next(joined, None)
 
 
 @kernel

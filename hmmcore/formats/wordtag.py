@@ -8,7 +8,7 @@ from hmmcore.formats.jsonl import JsonLines
 from hmmcore.formats.options import ReadOptions
 from hmmcore.formats.rendering import Each, Labels, Slices, render
 from hmmcore.formats.spans import Spans
-from hmmcore.formats.tokens import Tokens, split_words
+from hmmcore.formats.tokens import Tokens, first_joined_line, split_words
 
 _UNDERSCORE = ord("_")
 
@@ -43,6 +43,8 @@ class WordTag(Tokens):
         self.check_words(parsed, b" \t\r\n\0", (BYTE_ORDER_MARK,))
         self.check_tags(parsed, tags, self.reserved(source.options))
         batch = parsed.batch
+        if (line := first_joined_line(batch.data, batch.words, batch.sentences)) is not None:
+            raise self.unwritable(parsed, line)
         word = Each([Slices(batch.data, batch.words), source.options.separator, tags], " ")
         return render([word, "\n"], batch.sentences)
 

@@ -114,7 +114,9 @@ def damaged_array(array, rng):
         return rng.choice([array.reshape(-1), array[None], np.ones(3, array.dtype)])
     if rng.random() < 0.25:
         cut = rng.randrange(len(array))
-        return rng.choice([array[:cut], array[::-1], np.roll(array, cut), array * 0, array > 0])
+        return rng.choice(
+            [array[:cut], array[::-1], np.roll(array, cut), array * 0, array.astype("i1")]
+        )
     if array.dtype.kind == "f":
         most = np.finfo(array.dtype).max
         values = [0, -1, 1e-40, 100, -100, most, -most, np.nan, np.inf]

@@ -14,6 +14,7 @@ ROW = b"1\tdogs" + b"\t_" * 8 + b"\n"
 FILES = {
     "x.conllu": (ROW + b"\n\n", b"# c\n" + ROW + b"2\tbad\n\n", b"\n" + ROW),
     "x.tsv": (b"word\ttag\n", b"a\tX\n\tY\n\n", b"b\tX\n"),
+    "x.vert": (b"a\tX\n\n</s>\n", b"\tY\n</s>\n", b"b\tX\n"),
     "x.pos": (b"a/X\n\n", b"bad\n", b"\nb/X\n"),
     "x.tok": (b"a\n", b"caf\xe9\n", b"b"),
     "x.jsonl": (b'{"text": "a"}\n', b'{"tokens": [1]}\n', b'{"tokens": ["b"]}\n'),

@@ -48,6 +48,7 @@ def test_any_word_reads_back_or_is_refused(read, tag, target, sentences):
         ("wordtag", "10 000"),
         ("wordtag", "a\\/b"),
         ("wordtag", "\ufeffa"),
+        ("wordtag", "a\xa0b\xa0c"),
         ("conllu", "a\tb"),
         ("conllu", "a "),
         ("columns", "a\nb"),
@@ -57,7 +58,7 @@ def test_any_word_reads_back_or_is_refused(read, tag, target, sentences):
 )
 def test_a_word_that_the_format_cannot_hold_is_refused_with_its_line(tag, target, word):
     with pytest.raises(InputError, match=r"^x\.jsonl:2: the word .* --output-format jsonl"):
-        tag("x.jsonl", as_json([["a"], ["b", word]]), output_format=target)
+        tag("x.jsonl", as_json([["a"], [word]]), output_format=target)
 
 
 @every_target
