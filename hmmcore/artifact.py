@@ -1,7 +1,8 @@
 """The container of everything that we store: msgpack with a magic, a version and a checksum.
 
 The file is one map of `magic`, `version`, `checksum` (SHA-256 of the body) and `body`. The body is
-msgpack too. An array in it is a map of `dtype`, `shape` and `zstd`, its little-endian bytes.
+msgpack too. An array in it is a map of `dtype`, `shape` and `zstd`. That holds the lowest byte
+of every item, then the next byte of every item and so on, which compresses well.
 """
 
 import hashlib
@@ -34,7 +35,8 @@ _DTYPES = ("|u1", "<u2", "<i4", "<i8", "|i1", "<f2", "<f4")
 
 def _pack_array(array: NDArray[Any]) -> dict[str, Any]:
     little = np.ascontiguousarray(array, array.dtype.newbyteorder("<"))
-    compressed = zstd.compress(little.reshape(-1).view(np.uint8).data)
+    planes = little.reshape(-1).view(np.uint8).reshape(-1, little.itemsize).T
+    compressed = zstd.compress(planes.tobytes())
     return {"dtype": little.dtype.str, "shape": array.shape, "zstd": compressed}
 
 
@@ -58,7 +60,8 @@ class _ArrayReader:
         data = zstd.ZstdDecompressor().decompress(fields["zstd"], size + 1)
         if len(data) != size:
             raise ValueError("an array's size disagrees with its shape")
-        return np.frombuffer(data, fields["dtype"]).reshape(fields["shape"]).copy()
+        planes = np.frombuffer(data, np.uint8).reshape(np.dtype(fields["dtype"]).itemsize, -1)
+        return planes.T.copy().reshape(-1).view(fields["dtype"]).reshape(fields["shape"])
 
 
 @dataclass(frozen=True)

@@ -5,14 +5,47 @@ import collections
 import numpy as np
 
 from hmmcore.batch import Batch
-from hmmcore.compiled import I64
+from hmmcore.compiled import I32, I64, U16, inlined, int64, kernel
 from hmmcore.counts import EDGE, GAP, MAX_TAGS, NO_COUNTS, Counts, Table, check_tag_count, key_of
 from hmmcore.errors import InputError
 from hmmcore.vocabulary import Vocabulary
-from hmmcore.words.spelling import plain
+from hmmcore.words.spelling import LONG, keys_of, plain
 
 # Sorting keys and counting runs beats a hash table, as long as the merges that follow are few.
 _MIN_PENDING = 1 << 22
+_TABLES = ("contexts", "leading", "pairs")
+_key_of = inlined(key_of)
+
+
+@inlined
+def _tag_at(tags: I32, at: int, end: int) -> int:
+    return EDGE if at >= end else GAP if tags[at] < 0 else int64(tags[at])
+
+
+@kernel
+def _events(words: I32, tags: I32, sentences: I32, codes: U16, keys: I64) -> tuple[int, ...]:
+    """Fill a row of `keys` for each of _TABLES. Returns their sizes, then the tagged sentences.
+
+    Every key is written, and kept by moving past it: a branch on a word's length is a coin toss.
+    """
+    contexts = leading = pairs = tagged_sentences = 0
+    for sentence in range(len(sentences) - 1):
+        start, end = sentences[sentence], sentences[sentence + 1]
+        earlier = contexts
+        before, tag, after = EDGE, _tag_at(tags, start, end), _tag_at(tags, start + 1, end)
+        for at in range(start, end):
+            word, beyond = int64(words[at]), _tag_at(tags, at + 2, end)
+            code = codes[words[min(at + 1, end - 1)]]
+            opens = (codes[word] != LONG) & (tag != GAP) & (after < EDGE)
+            keys[0, contexts] = _key_of(word, tag, before, after)
+            keys[1, leading] = _key_of(word, after, tag, beyond)
+            keys[2, pairs] = _key_of(word, tag, code, after)
+            contexts += tag != GAP
+            leading += opens & (beyond != GAP)
+            pairs += opens & (code != LONG)
+            before, tag, after = tag, after, beyond
+        tagged_sentences += contexts > earlier
+    return contexts, leading, pairs, tagged_sentences
 
 
 class Counter:
@@ -20,9 +53,10 @@ class Counter:
 
     def __init__(self) -> None:
         self._words = Vocabulary(1 << 14)
+        self._codes = np.empty(0, np.uint16)
         self._tags = Vocabulary()
-        self._contexts = NO_COUNTS
-        self._pending: list[I64] = []
+        self._tables = dict.fromkeys(_TABLES, NO_COUNTS)
+        self._pending: dict[str, list[I64]] = {name: [] for name in _TABLES}
         self._pending_size = 0
         self._sentences = 0
         self._untagged = 0
@@ -30,27 +64,26 @@ class Counter:
 
     @property
     def entries(self) -> int:
-        return len(self._contexts.keys)
+        return sum(len(table.keys) for table in self._tables.values())
 
     def add(self, batch: Batch) -> None:
         if batch.tags is None:
             raise InputError("this text was read without tags, and training needs tagged text.")
-        tags = self._tags.intern(batch.data, batch.tags).astype(np.int64)
+        tags = self._tags.intern(batch.data, batch.tags)
         if len(self._tags) > MAX_TAGS:
             check_tag_count(self._tags.strings())
-        tagged = tags >= 0
-        tags[~tagged] = GAP
-        starts = batch.sentences[:-1][np.diff(batch.sentences) > 0]
-        before, after = np.roll(tags, 1), np.roll(tags, -1)
-        before[starts] = after[starts - 1] = EDGE
-        kept = slice(None) if tagged.all() else tagged
-        words = self._words.intern(batch.data, batch.words[kept]).astype(np.int64)
-        self._pending.append(key_of(words, tags[kept], before[kept], after[kept]))
-        self._pending_size += len(words)
-        self._sentences += int(np.logical_or.reduceat(tagged, starts).sum())
-        self._untagged += len(tags) - len(words)
-        if batch.column and len(words):
-            self._columns[batch.column] += len(words)
+        words = self._words.intern(batch.data, batch.words)
+        new_codes = keys_of(plain(self._words.packed(len(self._codes)))).code
+        self._codes = np.append(self._codes, new_codes.astype(np.uint16))
+        keys = np.empty((len(_TABLES), len(words)), np.int64)
+        *sizes, sentences = _events(words, tags, batch.sentences, self._codes, keys)
+        for name, row, size in zip(_TABLES, keys, sizes, strict=True):
+            self._pending[name].append(row[:size])
+        self._pending_size += sum(sizes)
+        self._sentences += sentences
+        self._untagged += len(words) - sizes[0]
+        if batch.column and sizes[0]:
+            self._columns[batch.column] += sizes[0]
         if self._pending_size >= max(_MIN_PENDING, 2 * self.entries):
             self._settle()
 
@@ -60,17 +93,20 @@ class Counter:
         rows = words.intern_packed(plain(self._words.packed())).astype(np.int64)
         names = self._tags.strings()
         codes = np.argsort(sorted(range(len(names)), key=names.__getitem__))
-        return Counts(
+        counts = Counts(
             words.packed(),
             tuple(sorted(names)),
-            {"contexts": self._contexts.renumbered(rows, codes)},
+            Counts(tables=self._tables).renumbered_tables(rows, codes),
             self._sentences,
             self._untagged,
             dict(self._columns),
         )
+        return counts.without_zeros() if self._untagged else counts
 
     def _settle(self) -> None:
-        if self._pending_size:
-            fresh = Table(*np.unique(np.concatenate(self._pending), return_counts=True))
-            self._contexts = Table.joined([self._contexts, fresh])
-        self._pending, self._pending_size = [], 0
+        for name, pending in self._pending.items():
+            if pending:
+                fresh = Table(*np.unique(np.concatenate(pending), return_counts=True))
+                self._tables[name] = Table.joined([self._tables[name], fresh])
+                pending.clear()
+        self._pending_size = 0

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,11 +21,12 @@ _TAG_BITS = 12
 _TAG_MASK = (1 << _TAG_BITS) - 1
 _ROW_SHIFT = 3 * _TAG_BITS
 # The tables whose rows are positions in `Counts.words`.
-_BY_WORD = ("contexts", "words", "neighbours")
+_BY_WORD = ("contexts", "leading", "pairs", "words", "neighbours", "between")
 
 
-def key_of(row: I64 | int, tag: I64 | int, before: I64 | int = GAP, after: I64 | int = GAP) -> I64:
-    return np.asarray(((row << _TAG_BITS | tag) << _TAG_BITS | before) << _TAG_BITS | after)
+def key_of(row: Any, tag: Any, before: Any = GAP, after: Any = GAP) -> Any:
+    """Four fields as one integer, or four arrays of them as one array."""
+    return ((row << _TAG_BITS | tag) << _TAG_BITS | before) << _TAG_BITS | after
 
 
 class Table(NamedTuple):
@@ -70,13 +71,16 @@ class Table(NamedTuple):
     def where(self, chosen: Bools | I64) -> "Table":
         return Table(self.keys[chosen], self.values[chosen])
 
-    def renumbered(self, rows: I64 | None = None, tags: I64 | None = None) -> "Table":
+    def renumbered(
+        self, rows: I64 | None = None, tags: I64 | None = None, keep_before: bool = False
+    ) -> "Table":
         """With row r called `rows[r]` and tag t `tags[t]`. Those that meet are added up."""
         keys = self.keys
         if tags is not None and (tags != np.arange(len(tags))).any():
             codes = np.arange(_TAG_MASK + 1)
             codes[: len(tags)] = tags
-            keys = key_of(self.row, codes[self.tag], codes[self.before], codes[self.after])
+            before = self.before if keep_before else codes[self.before]
+            keys = key_of(self.row, codes[self.tag], before, codes[self.after])
         if rows is not None and (rows != np.arange(len(rows))).any():
             keys = rows[self.row] << _ROW_SHIFT | keys & ((1 << _ROW_SHIFT) - 1)
         return self if keys is self.keys else Table.summed(keys, self.values)
@@ -103,13 +107,20 @@ def bucket_of(folded: I64) -> I64:
 class Counts:
     """What training needs to know of a corpus.
 
-    Counting fills one table, and `estimation.condense` turns it into four smaller ones:
+    Counting fills three tables:
 
-        contexts     word, tag, tag before, tag after
-        words        word, tag
-        trigrams     tag, tag before, tag after
-        neighbours   word, tag, and one tag beside it
-        endings      a class of rare words by case and ending, tag, and one tag beside it
+        contexts     a word, its tag, and the tags before and after it
+        leading      a short word, and the three tags from its own on (so its own is `before`)
+        pairs        a short word, its tag, the `code_of` the short word after it (as `before`), and
+                     that word's tag
+
+    `estimation.condense` keeps the last two for frequent words, and makes these of the first:
+
+        words        a word and its tag
+        trigrams     three tags
+        neighbours   a word, its tag, and the tag on one side
+        endings      the same for a class of words by case and ending, each word counted once
+        between      `contexts`, for frequent words
 
     Attributes:
         words: packed, in their plain form and in no special order.
@@ -181,7 +192,9 @@ class Counts:
         tables = {name: table.where(table.values != 0) for name, table in self.tables.items()}
         words, tags = np.zeros(self.word_count, bool), np.zeros(_TAG_MASK + 1, bool)
         for name, table in tables.items():
-            tags[table.tag] = tags[table.before] = tags[table.after] = True
+            tags[table.tag] = tags[table.after] = True
+            if name != "pairs":
+                tags[table.before] = True
             if name in _BY_WORD:
                 words[table.row] = True
         tags = tags[: len(self.tags)]
@@ -196,23 +209,26 @@ class Counts:
 
     def renumbered_tables(self, words: I64, tags: I64) -> dict[str, Table]:
         return {
-            name: table.renumbered(words if name in _BY_WORD else None, tags)
+            name: table.renumbered(words if name in _BY_WORD else None, tags, name == "pairs")
             for name, table in self.tables.items()
         }
 
     def partition(self, count: int) -> list["Counts"]:
-        """Parts that add up to these counts. All casings of a word go to the same part."""
+        """Parts of uncondensed counts. All casings of a word go to the same part."""
         homes = (bucket_of(keys_of(self.words).folded) % count).astype(np.uint8)
-        contexts = self.table("contexts")
         word_groups = _groups(homes, count)
         positions = np.empty(len(homes), np.int64)
         for words in word_groups:
             positions[words] = np.arange(len(words))
-        moved = contexts.keys + ((positions[contexts.row] - contexts.row) << _ROW_SHIFT)
-        entry_groups = _groups(homes[contexts.row], count)
+        tables: list[dict[str, Table]] = [{} for _ in range(count)]
+        for name, table in self.tables.items():
+            rows = table.row
+            moved = Table(table.keys + ((positions[rows] - rows) << _ROW_SHIFT), table.values)
+            for part, entries in zip(tables, _groups(homes[rows], count), strict=True):
+                part[name] = moved.where(entries)
         parts = [
-            Counts(packed, self.tags, {"contexts": Table(moved[entries], contexts.values[entries])})
-            for packed, entries in zip(select(self.words, word_groups), entry_groups, strict=True)
+            Counts(packed, self.tags, part)
+            for packed, part in zip(select(self.words, word_groups), tables, strict=True)
         ]
         parts[0] = replace(self, words=parts[0].words, tables=parts[0].tables)
         return parts

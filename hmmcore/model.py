@@ -17,12 +17,14 @@ from hmmcore.compiled import F32, I32, I64, U16
 from hmmcore.counts import MAX_TAGS
 from hmmcore.settings import Settings
 from hmmcore.vocabulary import END
+from hmmcore.words.spelling import LONG
 
 FORMAT = Container("model", 1, "Copy it again, or train a new one.")
 # The guess keeps weights for this many consecutive tags at a time, in steps of WEIGHT_STEP.
 BLOCK = 16
 WEIGHT_STEP = 1 / 16
 NO_TAG = 0xFFFF
+FIELD_BITS = 12
 
 
 def _require(array: NDArray[Any], dtype: type, *shape: int) -> None:
@@ -75,17 +77,72 @@ class Backoff(NamedTuple):
 
         log P(column | key) = log Q(column) + leftover[key] + bonuses[key, column]
 
-    A missing key or cell adds nothing.
+    A missing key or cell adds nothing. A path's score has `weight` × log(P / Q). Keys rise, and are
+    made with `joined`.
     """
 
     keys: I64
     leftover: F32
     bonuses: Rows
+    weight: float
 
-    def check(self, width: int) -> None:
+    @classmethod
+    def empty(cls) -> "Backoff":
+        none, values = np.empty(0, np.int64), np.empty(0, np.float32)
+        return cls(none, values, Rows.of(0, none, none, values), 1.0)
+
+    def check(self, width: int, *key_limits: int) -> None:
         _require(self.keys, np.int64, len(self.keys))
         _require(self.leftover, np.float32, len(self.keys))
         self.bonuses.check(len(self.keys), width, np.float32)
+        fields = split(self.keys, len(key_limits))
+        beyond = any(
+            (field >= limit).any() for field, limit in zip(fields, key_limits, strict=True)
+        )
+        if beyond or (np.diff(self.keys, prepend=-1) <= 0).any() or (self.keys < 0).any():
+            raise ValueError("a table's keys are out of range or order")
+        if not 0 <= self.weight <= 10:
+            raise ValueError("a table's weight is out of range")
+
+
+def joined(first: Any, *others: Any) -> Any:
+    """Fields, or arrays of them, as one key. All but the first are below 4,096."""
+    for field in others:
+        first = first << FIELD_BITS | field
+    return first
+
+
+def split(keys: I64, count: int) -> list[I64]:
+    """The `count` fields that were `joined`."""
+    shifted = [keys >> FIELD_BITS * place for place in reversed(range(count))]
+    return [shifted[0], *(field & (1 << FIELD_BITS) - 1 for field in shifted[1:])]
+
+
+class Context(NamedTuple):
+    """How words prefer their surroundings. A word is the lexicon's number for its commonest casing.
+
+    Attributes:
+        classes: by class and tag, P(tag before) in the first T + 1 columns and P(tag after) in the
+            rest. A case refines the tag alone, and a case with an ending refines the case.
+        neighbours: the same by word and tag, refining the word's class.
+        between: P(tag after), by word, tag and tag before.
+        leading: P(second tag after), by word, tag and tag after.
+        pairs: by word, tag and the `code_of` the next word, for each tag of that word: how much
+            more often than expected the two stood together. These are not distributions.
+    """
+
+    classes: Backoff
+    neighbours: Backoff
+    between: Backoff
+    leading: Backoff
+    pairs: Backoff
+
+    def check(self, words: int, states: int) -> None:
+        self.classes.check(2 * states, 1 << 28, states)
+        self.neighbours.check(2 * states, words, states)
+        self.between.check(states, words, states, states)
+        self.leading.check(states, words, states, states)
+        self.pairs.check(states, words, states, LONG)
 
 
 class Lexicon(NamedTuple):
@@ -137,11 +194,8 @@ class Model:
         tokens, sentences, untagged: what the corpus held.
         good_turing: how the bigrams were smoothed: `unseen`, `slope` and `fitted`.
         tag_counts: (T + 1,), how often each tag occurred.
-        bigrams: P(tag | previous tag), keyed by that tag, over the tags' frequencies.
-        trigrams: P(tag | two previous), keyed by `first * (T + 1) + second`, over the bigrams.
-        neighbours: P(tag before | word, tag) in the first T + 1 columns and the tag after it in
-            the rest, keyed by the hash of a word or class and a tag. A word's row refines its
-            class's, and a class's the tag's.
+        bigrams: P(tag), by the tag before. It refines the tags' frequencies.
+        trigrams: P(tag), by the two tags before. It refines the bigrams.
     """
 
     settings: Settings
@@ -154,7 +208,7 @@ class Model:
     tag_counts: I64
     bigrams: Backoff
     trigrams: Backoff
-    neighbours: Backoff
+    context: Context
     lexicon: Lexicon
     guess: Guess
 
@@ -207,12 +261,10 @@ class Model:
         _require(self.tag_counts, np.int64, states)
         if (self.tag_counts <= 0).any():
             raise ValueError("a tag never occurred")
-        for table, limit in ((self.bigrams, states), (self.trigrams, states * states)):
-            table.check(states)
-            if ((table.keys < 0) | (table.keys >= limit)).any():
-                raise ValueError("a tag sequence is out of range")
-        self.neighbours.check(2 * states)
+        self.bigrams.check(states, states)
+        self.trigrams.check(states, states, states)
         self.lexicon.check(len(self.tags))
+        self.context.check(len(self.lexicon.usual), states)
         self.guess.check(len(self.tags))
 
 
@@ -229,7 +281,7 @@ def _as_map(value: Any) -> Any:
 
 
 def _from_map(kind: Any, value: Any) -> Any:
-    if kind in (Model, Settings, Backoff, Lexicon, Guess, Rows):
+    if kind in (Model, Settings, Backoff, Context, Lexicon, Guess, Rows):
         kinds = kind.__annotations__
         return kind(**{name: _from_map(kinds[name], part) for name, part in value.items()})
     return tuple(value) if isinstance(value, list) else value

@@ -9,9 +9,10 @@ from hmmcore.batch import Batch
 from hmmcore.compiled import U16, Bools
 from hmmcore.decoding.cache import WordCache
 from hmmcore.decoding.emissions import Emissions
-from hmmcore.decoding.sparse import overlay
-from hmmcore.decoding.viterbi import Decoder, Sequences
+from hmmcore.decoding.tables import Sequences, lay_out
+from hmmcore.decoding.viterbi import Decoder
 from hmmcore.model import Model
+from hmmcore.words.spelling import keys_of
 
 # Text goes through the stages this many sentences at a time, so that it stays in the CPU's cache.
 SENTENCES_AT_ONCE = 2048
@@ -27,13 +28,15 @@ class Decoded(NamedTuple):
 class _Workspace(threading.local):
     def __init__(self, emissions: Emissions, sequences: Sequences) -> None:
         self.cache = WordCache(emissions)
-        self.decoder = Decoder(sequences)
+        self.decoder = Decoder(sequences, emissions.most_candidates)
 
 
 class Engine:
     def __init__(self, model: Model) -> None:
-        neighbours, bases = overlay(model.neighbours.bonuses, 2 * len(model.tag_counts))
-        self._workspace = _Workspace(Emissions.of(model, bases), Sequences.of(model, neighbours))
+        keys = keys_of(model.lexicon.words)
+        self.sequences, index = lay_out(model, keys.folded)
+        self.emissions = Emissions.of(model, keys, index)
+        self._workspace = _Workspace(self.emissions, self.sequences)
 
     def decode(self, batch: Batch) -> Decoded:
         decoded = Decoded(np.empty(batch.word_count, np.uint16), np.empty(batch.word_count, bool))

@@ -4,14 +4,17 @@ import numpy as np
 
 from hmmcore.batch import Column
 from hmmcore.counts import Counts
+from hmmcore.decoding.guess import Guesser
 from hmmcore.errors import InputError
 from hmmcore.estimation.condensing import condense
+from hmmcore.estimation.context import smooth_context
+from hmmcore.estimation.discarding import choose_words, with_counts_of, word_information
 from hmmcore.estimation.guess import fit_guess
 from hmmcore.estimation.lexicon import in_model_order, whole_lexicon, word_totals
-from hmmcore.estimation.neighbours import smooth_neighbours
-from hmmcore.estimation.transitions import count_bigrams, smooth_bigrams, smooth_trigrams
+from hmmcore.estimation.transitions import TRIGRAM_WEIGHT, smooth_bigrams, smooth_trigrams
 from hmmcore.model import Model
 from hmmcore.settings import Settings
+from hmmcore.words.features import Relatives
 from hmmcore.words.spelling import keys_of
 
 __all__ = ["condense", "estimate"]
@@ -26,15 +29,24 @@ def estimate(counts: Counts, settings: Settings = _DEFAULTS) -> Model:
     """The model of these counts, condensed or not."""
     _require_tags(counts)
     counts = in_model_order(condense(counts))
-    words, trigrams = counts.table("words"), counts.table("trigrams")
+    words = counts.table("words")
     tag_counts = np.append(np.bincount(words.tag, words.values), counts.sentences).astype(np.int64)
-    bigrams, bigram_matrix, adjustment = smooth_bigrams(
-        count_bigrams(trigrams, len(tag_counts)), tag_counts
-    )
+    bigrams = smooth_bigrams(counts.table("trigrams"), tag_counts)
+    trigrams = smooth_trigrams(counts.table("trigrams"), bigrams)
+
+    lexicon, totals = whole_lexicon(counts), word_totals(words, counts.word_count)
     keys = keys_of(counts.words)
-    lexicon = whole_lexicon(counts)
+    relatives = Relatives.of(lexicon, keys)
+    guess = fit_guess(lexicon, relatives, totals, len(counts.tags))
     _, first_casings, casings = np.unique(keys.folded, return_index=True, return_inverse=True)
-    folded = counts.table("neighbours").renumbered(first_casings[casings])
+    levels = smooth_context(counts.tables, first_casings[casings], keys, bigrams, trigrams)
+
+    with_counts, with_context = choose_words(
+        word_information(lexicon, Guesser.of(guess, relatives, len(counts.tags)), totals),
+        levels.information(counts.word_count),
+        settings.whole_words,
+    )
+    adjustment = bigrams.adjustment
     return Model(
         settings=settings,
         tags=counts.tags,
@@ -44,13 +56,11 @@ def estimate(counts: Counts, settings: Settings = _DEFAULTS) -> Model:
         untagged=counts.untagged,
         good_turing={name: getattr(adjustment, name) for name in ("unseen", "slope", "fitted")},
         tag_counts=tag_counts,
-        bigrams=bigrams,
-        trigrams=smooth_trigrams(trigrams, bigram_matrix),
-        neighbours=smooth_neighbours(
-            folded, counts.table("endings"), keys, bigram_matrix, tag_counts
-        ),
-        lexicon=lexicon,
-        guess=fit_guess(lexicon, keys, word_totals(words, counts.word_count), len(counts.tags)),
+        bigrams=bigrams.smoothed.stored(1.0, np.float32),
+        trigrams=trigrams.stored(TRIGRAM_WEIGHT, np.float32),
+        context=levels.stored(with_context, len(tag_counts)),
+        lexicon=with_counts_of(lexicon, with_counts),
+        guess=guess,
     )
 
 

@@ -4,39 +4,66 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmcore.compiled import F64, I64
-from hmmcore.model import Backoff, Rows
+from hmmcore.arrays import largest, lookup
+from hmmcore.compiled import F64, I64, Bools
+from hmmcore.counts import Table
+from hmmcore.model import Backoff, Rows, joined, split
+
+# However large the corpus, a table keeps no more than this many of its most informative rows.
+MAX_ROWS = 150_000
 
 
 class Smoothed(NamedTuple):
-    """The cells of a `Backoff`, before they are packed into rows.
+    """A `Backoff` while it is being made.
 
     Attributes:
-        groups: (groups,), each one's number, rising.
-        leftover: (groups,)
-        owners: (cells,), the position in `groups` of each cell's group.
+        keys, leftover: (rows,)
+        information: (rows,), how much each raises the log likelihood of its own counts.
+        owners: (cells,), the row of each cell.
         columns, bonuses: (cells,)
     """
 
-    groups: I64
+    keys: I64
     leftover: F64
+    information: F64
     owners: I64
     columns: I64
     bonuses: F64
 
-    def stored(self, keys: I64) -> Backoff:
-        rows = Rows.of(len(keys), self.owners, self.columns, self.bonuses.astype(np.float32))
-        return Backoff(keys, self.leftover.astype(np.float32), rows)
+    def ratio(self, keys: I64, columns: I64) -> F64:
+        """P / Q for these cells."""
+        cells = joined(self.keys[self.owners], self.columns)
+        bonuses = lookup(cells, self.bonuses, joined(keys, columns))
+        return np.exp(lookup(self.keys, self.leftover, keys) + bonuses)
+
+    def only(self, rows: Bools) -> "Smoothed":
+        cells = rows[self.owners]
+        owners = (np.cumsum(rows) - 1)[self.owners[cells]]
+        kept = self.keys[rows], self.leftover[rows], self.information[rows]
+        return Smoothed(*kept, owners, self.columns[cells], self.bonuses[cells])
+
+    def informative(self, least: float) -> "Smoothed":
+        """Without the rows that say next to nothing beyond the general distribution."""
+        return self.only((self.information >= least) & largest(self.information, MAX_ROWS))
+
+    def stored(self, weight: float, precision: type = np.float16) -> Backoff:
+        """Rounding to `precision` is what lets the artifact compress."""
+        leftover, bonuses = (
+            values.astype(precision).astype(np.float32) for values in (self.leftover, self.bonuses)
+        )
+        rows = Rows.of(len(self.keys), self.owners, self.columns, bonuses)
+        return Backoff(self.keys, leftover, rows, weight)
 
 
-def witten_bell(groups: I64, columns: I64, counts: I64, general: F64, weight: float) -> Smoothed:
-    """P = (count + K × general) / (total + K), where K is `weight` × the group's distinct cells.
+def witten_bell(cells: Table, general: F64, caution: float) -> Smoothed:
+    """P = (count + K × general) / (total + K), where K is `caution` × the row's distinct cells.
 
-    The arguments have an item a cell, sorted by group and then by column.
+    The keys of `cells` are each row's key `joined` with a column.
     """
-    numbers, owners, sizes = np.unique(groups, return_inverse=True, return_counts=True)
-    reserve = weight * sizes
-    leftover = np.log(reserve / (reserve + np.bincount(owners, counts)))
-    return Smoothed(
-        numbers, leftover, owners, columns, np.log1p(counts / (reserve[owners] * general))
-    )
+    rows, columns = split(cells.keys, 2)
+    keys, owners, sizes = np.unique(rows, return_inverse=True, return_counts=True)
+    reserve = caution * sizes
+    leftover = np.log(reserve / (reserve + np.bincount(owners, cells.values)))
+    bonuses = np.log1p(cells.values / (reserve[owners] * general))
+    information = np.bincount(owners, cells.values * (leftover[owners] + bonuses))
+    return Smoothed(keys, leftover, information.astype(np.float64), owners, columns, bonuses)

@@ -4,17 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from hmmcore.compiled import I64, Bools
+from hmmcore.compiled import I64
 from hmmcore.counts import GAP, Counts, Table, bucket_of, key_of
 from hmmcore.words.spelling import keys_of
 
-# The neighbours of words seen this often or less stand for those of unknown words.
-CLASS_RARE = 30
-WORDS_PER_BUCKET = 256
+# In each of the 256 buckets, this many of the most frequent words keep their neighbours' counts,
+# and this many the wider contexts too.
+NEAR_WORDS = 256
+WIDE_WORDS = 32
 
 
 def condense(counts: Counts) -> Counts:
-    """The four tables that `Counts` lists.
+    """The tables that `Counts` lists.
 
     `counts` must be whole, or one complete part of `Counts.partition`. No rule here looks beyond a
     bucket, so the condensed parts add up to the condensed whole.
@@ -33,20 +34,25 @@ def condense(counts: Counts) -> Counts:
     keys = keys_of(counts.words)
     folded, casings = np.unique(keys.folded, return_inverse=True)
     totals = np.bincount(casings[row], values, minlength=len(folded)).astype(np.int64)
-    rare = (totals <= CLASS_RARE)[casings]
+    ranks = _ranks_in_buckets(folded, totals)[casings]
+    wide = {
+        "between": contexts.where((contexts.before != GAP) & (contexts.after != GAP)),
+        "leading": counts.table("leading"),
+        "pairs": counts.table("pairs"),
+    }
     tables = {
         "words": Table.summed(key_of(row, tag), values, in_runs=True),
         "trigrams": contexts.renumbered(np.zeros(len(casings), np.int64)),
-        "neighbours": sides.where(_most_frequent(folded, totals)[casings][sides.row]),
-        "endings": sides.where(rare[sides.row]).renumbered(keys.word_class),
+        "neighbours": sides.where(ranks[sides.row] < NEAR_WORDS),
+        "endings": Table(sides.keys, np.ones_like(sides.values)).renumbered(keys.word_class),
+        **{name: table.where(ranks[table.row] < WIDE_WORDS) for name, table in wide.items()},
     }
     return replace(counts, tables=tables)
 
 
-def _most_frequent(folded: I64, totals: I64) -> Bools:
-    """Which words are among the WORDS_PER_BUCKET most frequent of their bucket."""
+def _ranks_in_buckets(folded: I64, totals: I64) -> I64:
     buckets = bucket_of(folded)
     order = np.lexsort((-totals, buckets))
     ranks = np.empty(len(order), np.int64)
     ranks[order] = np.arange(len(order)) - np.searchsorted(buckets[order], buckets[order])
-    return ranks < WORDS_PER_BUCKET
+    return ranks

@@ -4,17 +4,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hmmcore.arrays import ranges
 from hmmcore.compiled import F32, I32, I64, U8, U16, inlined, kernel
 from hmmcore.model import BLOCK, WEIGHT_STEP, Guess, Lexicon, Rows
 from hmmcore.vocabulary import select
 from hmmcore.words.features import MAX_FEATURES, Relatives, features_of
-from hmmcore.words.spelling import Keys, Letters, spell
+from hmmcore.words.spelling import Letters, spell
 
-RARE = 10
+RARE = 50
 MAX_EXAMPLES = 50_000
-MIN_EXAMPLES_PER_FEATURE = 2
+MIN_EXAMPLES_PER_FEATURE = 1
+LEAST_WEIGHT = 0.07
 EPOCHS = 6
-RATE = 0.3
+RATE = 0.12
 DECAY = 0.3
 
 
@@ -86,20 +88,13 @@ def _epoch(examples: _Examples, weights: _Weights, tags: int, rate: float, error
                     weights.values[cell, lane] = value - step
 
 
-def _ranges(starts: I64, sizes: I64) -> I64:
-    """The positions from each start on, `sizes` of them each."""
-    shifts: I64 = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes)
-    return shifts + np.arange(len(shifts))
-
-
-def _examples(lexicon: Lexicon, keys: Keys, totals: I64) -> tuple[_Examples, I32]:
+def _examples(lexicon: Lexicon, relatives: Relatives, totals: I64) -> tuple[_Examples, I32]:
     """A bounded sample of the rare words in the order of their hashes, and their features."""
     rare = np.flatnonzero(totals <= max(RARE, totals.min()))
-    chosen = rare[np.argsort(keys.exact[rare], kind="stable")[:MAX_EXAMPLES]]
+    chosen = rare[np.argsort(relatives.keys.exact[rare], kind="stable")[:MAX_EXAMPLES]]
     (text,) = select(lexicon.words, [chosen])
     starts = np.zeros(len(chosen) + 1, np.int64)
     hashes = np.empty(len(chosen) * MAX_FEATURES, np.int64)
-    relatives = Relatives.of(keys, lexicon.usual)
     _extract(np.frombuffer(text, np.uint8), Letters.new(), relatives, starts, hashes)
     features, numbers, uses = np.unique(
         hashes[: starts[-1]].astype(np.int32), return_inverse=True, return_counts=True
@@ -107,7 +102,7 @@ def _examples(lexicon: Lexicon, keys: Keys, totals: I64) -> tuple[_Examples, I32
     common = uses >= MIN_EXAMPLES_PER_FEATURE
     used = common[numbers]
     sizes = lexicon.counts.sizes[chosen].astype(np.int64)
-    cells = _ranges(lexicon.counts.starts()[chosen], sizes)
+    cells = ranges(lexicon.counts.starts()[chosen], sizes)
     examples = _Examples(
         np.append(0, np.cumsum(used))[starts],
         (np.cumsum(common) - 1)[numbers[used]],
@@ -122,13 +117,13 @@ def _blocks(examples: _Examples, block_count: int) -> tuple[I64, I64]:
     """The feature and block of each cell: every pair that some example has."""
     owners = np.repeat(np.arange(len(examples.tag_starts) - 1), np.diff(examples.tag_starts))
     sizes = np.diff(examples.feature_starts)[owners]
-    features = examples.features[_ranges(examples.feature_starts[owners], sizes)]
+    features = examples.features[ranges(examples.feature_starts[owners], sizes)]
     pairs = features * block_count + np.repeat(examples.tags // BLOCK, sizes)
     return np.divmod(np.unique(pairs), block_count)
 
 
-def fit_guess(lexicon: Lexicon, keys: Keys, totals: I64, tags: int) -> Guess:
-    examples, features = _examples(lexicon, keys, totals)
+def fit_guess(lexicon: Lexicon, relatives: Relatives, totals: I64, tags: int) -> Guess:
+    examples, features = _examples(lexicon, relatives, totals)
     block_count = -(-tags // BLOCK)
     owners, blocks = _blocks(examples, block_count)
     uses = np.bincount(examples.features, minlength=len(features))
@@ -143,4 +138,6 @@ def fit_guess(lexicon: Lexicon, keys: Keys, totals: I64, tags: int) -> Guess:
     for _ in range(EPOCHS):
         _epoch(examples, weights, tags, RATE, error)
     steps = np.rint(weights.values / WEIGHT_STEP).clip(-127, 127).astype(np.int8)
-    return Guess(features, Rows.of(len(features), owners, blocks, steps))
+    kept = np.abs(steps).max(axis=1) > LEAST_WEIGHT / WEIGHT_STEP
+    used, owners = np.unique(owners[kept], return_inverse=True)
+    return Guess(features[used], Rows.of(len(used), owners, blocks[kept], steps[kept]))

@@ -16,6 +16,12 @@ MAX_LETTERS = 96
 _TABLE_SIZE = 0x20000
 
 LOWER, CAPITALISED, UPPER, NUMERIC, OTHER = range(5)
+# A class of words is a case, shifted by this, with or without an ending in the bits below.
+CASE_SHIFT = 24
+# Which words are frequent is not known until all are counted, but in any language most of them are
+# short. So the wider contexts are counted for words of up to this many letters.
+SHORT = 6
+LONG = 4095
 _SMALL, _CAPITAL, _DIGIT = ord("a"), ord("A"), ord("0")
 
 
@@ -130,22 +136,34 @@ def spell(text: U8, start: int, letters: Letters) -> Spelling:
 
 
 @inlined
+def hash_letters(letters: Letters, start: int, end: int) -> int:
+    state = 0
+    for position in range(start, end):
+        state = mix(state, letters.lower[position])
+    return state
+
+
+@inlined
 def class_of(word: Spelling, letters: Letters) -> int:
-    """The hash of a word's case and two-letter ending: the words whose neighbours it shares."""
-    key = mix(0, word.case + 1)
-    if word.case != NUMERIC:
-        for position in range(max(word.length - 2, 0), word.length):
-            key = mix(key, letters.lower[position])
-    return key & 0xFFFFFFF
+    """A number for the word's case and last letter. All numbers have the same."""
+    last = letters.lower[word.length - 1] if word.length and word.case != NUMERIC else _DIGIT
+    return word.case << CASE_SHIFT | int64(last) + 1
+
+
+@inlined
+def code_of(word: Spelling) -> int:
+    """A short word's name in the pair counts: a hash below LONG. Any other word's is LONG."""
+    return (word.folded & 0xFFFFFFFF) * LONG >> 32 if word.length <= SHORT else LONG
 
 
 class Keys(NamedTuple):
-    """For each of some words, the fields of its `Spelling` and its `class_of`."""
+    """For each of some words, fields of its `Spelling`, its `class_of` and its `code_of`."""
 
     exact: I64
     folded: I64
     case: I64
     word_class: I64
+    code: I64
 
 
 @kernel
@@ -157,6 +175,7 @@ def _spell_all(text: U8, letters: Letters, keys: Keys) -> None:
         keys.folded[number] = word.folded
         keys.case[number] = word.case
         keys.word_class[number] = class_of(word, letters)
+        keys.code[number] = code_of(word)
         start = word.end + 1
 
 

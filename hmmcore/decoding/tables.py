@@ -1,0 +1,129 @@
+"""A model's sequence and context scores, laid out for the decoder."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hmmcore.arrays import matches, ranges
+from hmmcore.compiled import I32, I64
+from hmmcore.counts import Table
+from hmmcore.decoding.sparse import COLUMN_BITS, contents_of, overlay, scores_of
+from hmmcore.hashing import index_of, mixed
+from hmmcore.model import Backoff, Model, Rows, joined, split
+from hmmcore.words.spelling import CASE_SHIFT, LONG
+
+
+class Sequences(NamedTuple):
+    """The scores that depend on more than one tag.
+
+    Attributes:
+        states: the number of tags, plus the boundary.
+        second_order: whether any score depends on three tags.
+        bigrams: (states², 2), for two tags in a row: the bigram's score plus the leftover of the
+            trigram that will follow, and the base of that trigram's row in `leaves`.
+        words: overlaid rows of a word and its tag. The columns are the tag before, the tag after
+            and the next word's code; they link to its rows of `between`, `leading` and `pairs`.
+        leaves: the overlaid rows of all other tables.
+    """
+
+    states: int
+    second_order: bool
+    bigrams: I32
+    words: I64
+    leaves: I64
+
+
+class RowIndex(NamedTuple):
+    """Where the rows of a class or a word are.
+
+    Attributes:
+        finder: finds the position in `rows` of a class `joined` with a tag and mixed with 0, or of
+            a folded word mixed with a tag.
+        rows: (rows + 1, 2), the base and the leftover. The last is for ABSENT.
+    """
+
+    finder: I64
+    rows: I32
+
+
+def _with_cases(classes: Backoff) -> Backoff:
+    """Each ending's row with its case's row added in, so that a word needs only one of them."""
+    owner, tag = split(classes.keys, 2)
+    case_keys = joined(owner >> CASE_SHIFT << CASE_SHIFT, tag)
+    row, case = matches(classes.keys, case_keys)
+    row, case = row[row != case], case[row != case]
+    cells = classes.bonuses
+    inherited = ranges(cells.starts()[case], cells.sizes[case].astype(np.int64))
+    owners = np.append(cells.owners(), np.repeat(row, cells.sizes[case]))
+    merged = Table.summed(
+        owners << COLUMN_BITS | np.append(cells.columns, cells.columns[inherited]),
+        np.append(cells.values, cells.values[inherited]),
+        in_runs=True,
+    )
+    leftover = classes.leftover.copy()
+    leftover[row] += leftover[case]
+    bonuses = Rows.of(len(owner), *np.divmod(merged.keys, 1 << COLUMN_BITS), merged.values)
+    return classes._replace(leftover=leftover, bonuses=bonuses)
+
+
+def _lay_leaves(tables: list[Backoff], width: int) -> tuple[I64, list[I64]]:
+    """The cells, and the bases of each table's rows."""
+    sizes = np.concatenate([table.bonuses.sizes for table in tables])
+    filled = [
+        contents_of(table.weight * table.bonuses.values) | table.bonuses.columns for table in tables
+    ]
+    starts = np.append(0, np.cumsum(sizes, dtype=np.int64))
+    cells, bases = overlay(starts, np.concatenate(filled), width)
+    return cells, np.split(bases, np.cumsum([len(table.keys) for table in tables[:-1]]))
+
+
+def _lay_words(model: Model, link_bases: list[I64], states: int) -> tuple[I64, I64, I64]:
+    """The cells, and the key and base of each row."""
+    _, near, *linked = model.context
+    places = [near.keys[near.bonuses.owners()] << COLUMN_BITS | near.bonuses.columns]
+    contents = [contents_of(near.weight * near.bonuses.values)]
+    for number, (table, bases) in enumerate(zip(linked, link_bases, strict=True)):
+        row, column = split(table.keys, 2)
+        places.append(row << COLUMN_BITS | column + number * states)
+        contents.append(contents_of(table.weight * table.leftover, bases))
+    merged = Table.summed(np.concatenate(places), np.concatenate(contents), in_runs=True)
+    rows, columns = np.divmod(merged.keys, 1 << COLUMN_BITS)
+    starts = np.flatnonzero(np.diff(rows, prepend=-1, append=-2))[: None if len(rows) else 1]
+    cells, bases = overlay(starts, merged.values | columns, 2 * states + LONG + 1)
+    return cells, rows[starts[:-1]], bases
+
+
+def _bigram_table(model: Model, trigram_bases: I64) -> I32:
+    states = len(model.tag_counts)
+    logs = np.tile(np.log(model.tag_counts / model.tag_counts.sum()), (states, 1))
+    keys, leftover, bonuses, _ = model.bigrams
+    logs[keys] += leftover[:, None]
+    logs[keys[bonuses.owners()], bonuses.columns] += bonuses.values
+    first, second = split(model.trigrams.keys, 2)
+    logs[first, second] += model.trigrams.weight * model.trigrams.leftover
+    table = np.zeros((states, states, 2), np.int32)
+    table[:, :, 0] = scores_of(logs)
+    table[first, second, 1] = trigram_bases
+    return table.reshape(-1, 2)
+
+
+def lay_out(model: Model, folded: I64) -> tuple[Sequences, RowIndex]:
+    """`folded` has the `Spelling.folded` of each word of the lexicon."""
+    states = len(model.tag_counts)
+    classes, near, *linked = model.context
+    classes = _with_cases(classes)
+    leaves, (trigram_bases, class_bases, *link_bases) = _lay_leaves(
+        [model.trigrams, classes, *linked], 2 * states
+    )
+    words, word_keys, word_bases = _lay_words(model, link_bases, states)
+    second_order = any(len(table.keys) for table in (model.trigrams, *linked[:2]))
+    sequences = Sequences(states, second_order, _bigram_table(model, trigram_bases), words, leaves)
+
+    rows = np.zeros((len(class_bases) + len(word_bases) + 1, 2), np.int32)
+    rows[:-1, 0] = np.concatenate([class_bases, word_bases])
+    rows[: len(class_bases), 1] = scores_of(classes.weight * classes.leftover)
+    own_rows = len(class_bases) + np.searchsorted(word_keys, near.keys)
+    rows[own_rows, 1] = scores_of(near.weight * near.leftover)
+    word, tag = split(word_keys, 2)
+    keys = np.concatenate([mixed(0 * classes.keys, classes.keys), mixed(folded[word], tag)])
+    return sequences, RowIndex(index_of(keys), rows)
