@@ -162,7 +162,8 @@ class Counts:
         tags = sorted({tag for part in parts for tag in part.tags})
         check_tag_count(tags)
         codes = {tag: code for code, tag in enumerate(tags)}
-        vocabulary = Vocabulary(2 * max((part.word_count for part in parts), default=0) + 1)
+        sizes = [part.word_count for part in parts]
+        vocabulary = Vocabulary(min(sum(sizes), 4 * max(sizes, default=0)) + 1)
         tables: dict[str, list[Table]] = {}
         columns: dict[str, int] = {}
         for part in parts:

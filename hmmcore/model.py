@@ -3,6 +3,7 @@
 import dataclasses
 import hashlib
 import os
+import typing
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -53,6 +54,10 @@ class Rows(NamedTuple):
         sizes = np.bincount(rows, minlength=count).astype(np.uint16)
         return cls(sizes, columns.astype(np.uint16), values)
 
+    @classmethod
+    def empty(cls, values: NDArray[Any], count: int = 0) -> "Rows":
+        return cls(np.zeros(count, np.uint16), np.empty(0, np.uint16), values)
+
     def starts(self) -> I64:
         """(rows + 1,), the position of each row's first cell."""
         return np.append(0, np.cumsum(self.sizes, dtype=np.int64))
@@ -71,6 +76,11 @@ class Rows(NamedTuple):
         ).any():
             raise ValueError("a table's columns are out of range or order")
 
+    def check_counts(self, rows: int, width: int) -> None:
+        self.check(rows, width, np.float32)
+        if ((self.values < 1) | (self.values > 1e18)).any():
+            raise ValueError("a count is out of range")
+
 
 class Backoff(NamedTuple):
     """Distributions that each refine a more general one, Q, in natural logs:
@@ -88,8 +98,8 @@ class Backoff(NamedTuple):
 
     @classmethod
     def empty(cls) -> "Backoff":
-        none, values = np.empty(0, np.int64), np.empty(0, np.float32)
-        return cls(none, values, Rows.of(0, none, none, values), 1.0)
+        values = np.empty(0, np.float32)
+        return cls(np.empty(0, np.int64), values, Rows.empty(values), 1.0)
 
     def check(self, width: int, *key_limits: int) -> None:
         _require(self.keys, np.int64, len(self.keys))
@@ -152,7 +162,8 @@ class Lexicon(NamedTuple):
         words: packed.
         usual: (words, 2), its commonest tag and the runner-up, or NO_TAG. Other words' guesses
             read these, also when the word has no counts.
-        counts: words × tags. A word whose counts were discarded has an empty row.
+        counts: words × tags. A word whose counts were discarded has an empty row or, under the
+            paper's strategies A and B, its ending's counts for the tags that it was seen with.
     """
 
     words: bytes
@@ -164,9 +175,25 @@ class Lexicon(NamedTuple):
         if not self.words.endswith(bytes([END])):
             raise ValueError("the word list is not closed")
         _require(self.usual, np.uint16, self.words.count(END), 2)
-        self.counts.check(len(self.usual), tags, np.float32)
-        if (self.counts.values < 0).any():
-            raise ValueError("a count is negative")
+        self.counts.check_counts(len(self.usual), tags)
+
+
+class Endings(NamedTuple):
+    """The paper's stand-in for a word that is not whole.
+
+    Attributes:
+        keys: (endings,), each one's `ending_key`.
+        counts: (endings + 1) × tags. The last row, for any other ending, counts the rarest words.
+    """
+
+    keys: I64
+    counts: Rows
+
+    def check(self, tags: int) -> None:
+        _require(self.keys, np.int64, len(self.keys))
+        self.counts.check_counts(len(self.keys) + 1, tags)
+        if not self.counts.sizes.all():
+            raise ValueError("an ending has no tag")
 
 
 class Guess(NamedTuple):
@@ -196,6 +223,7 @@ class Model:
         tag_counts: (T + 1,), how often each tag occurred.
         bigrams: P(tag), by the tag before. It refines the tags' frequencies.
         trigrams: P(tag), by the two tags before. It refines the bigrams.
+        guess, endings: what stands in for a word's own counts, by default and in the paper.
     """
 
     settings: Settings
@@ -210,7 +238,8 @@ class Model:
     trigrams: Backoff
     context: Context
     lexicon: Lexicon
-    guess: Guess
+    guess: Guess | None
+    endings: Endings | None
 
     def __repr__(self) -> str:
         return f"<Model: {len(self.tags)} tags, trained on {self.tokens:,} words>"
@@ -265,7 +294,10 @@ class Model:
         self.trigrams.check(states, states, states)
         self.lexicon.check(len(self.tags))
         self.context.check(len(self.lexicon.usual), states)
-        self.guess.check(len(self.tags))
+        stand_in = self.endings if self.settings.preset == "paper" else self.guess
+        if stand_in is None or (self.endings is not None and self.guess is not None):
+            raise ValueError("its parts do not fit its preset")
+        stand_in.check(len(self.tags))
 
 
 def _unpickled(data: bytes) -> Model:
@@ -281,7 +313,9 @@ def _as_map(value: Any) -> Any:
 
 
 def _from_map(kind: Any, value: Any) -> Any:
-    if kind in (Model, Settings, Backoff, Context, Lexicon, Guess, Rows):
+    if kind in (Guess | None, Endings | None) and value is not None:
+        kind = typing.get_args(kind)[0]
+    if kind in (Model, Settings, Backoff, Context, Lexicon, Guess, Endings, Rows):
         kinds = kind.__annotations__
         return kind(**{name: _from_map(kinds[name], part) for name, part in value.items()})
     return tuple(value) if isinstance(value, list) else value

@@ -5,16 +5,24 @@ from typing import Literal
 
 from hmmcore.errors import SettingsError
 
-PRESETS = ("default",)
+PRESETS = ("default", "paper")
+STRATEGIES = ("A", "B", "C", "D")
+MAX_ENDING_LENGTH = 6
+# The cell of the paper's grid that does best on Brown's dev split.
+_PAPER_DEFAULTS = {"whole_words": 20_000, "ending_length": 2, "strategy": "A"}
 
 
 @dataclass(frozen=True)
 class Settings:
-    """How counts become a model.
+    """How counts become a model. The paper preset fills in what is left None.
 
     Attributes:
-        preset: the kind of model.
-        whole_words: how many words keep statistics of their own. None leaves it to the preset.
+        preset: "default", or "paper" for Neufeld's equation 1.
+        whole_words: how many words keep statistics of their own: the most informative by default,
+            the most frequent in the paper.
+        ending_length: how many last letters stand for any other word. Paper only.
+        strategy: under A and B a seen word takes only tags that it was seen with, and under A and C
+            a whole word is left out of its ending's counts. Paper only.
     """
 
     preset: str = "default"
@@ -28,7 +36,22 @@ class Settings:
         count = self.whole_words
         if count not in (None, "all") and not (type(count) is int and 0 <= count < 2**63):
             raise SettingsError(f"--whole-words takes a number from 0 or 'all', not {count!r}.")
-        for option in ("ending_length", "strategy"):
-            if getattr(self, option) is not None:
-                flag = "--" + option.replace("_", "-")
-                raise SettingsError(f"{flag} means nothing for the default preset. Leave it out.")
+        if self.preset == "paper":
+            self._complete_paper()
+            return
+        for flag, value in (("--ending-length", self.ending_length), ("--strategy", self.strategy)):
+            if value is not None:
+                raise SettingsError(
+                    f"{flag} means nothing for the default preset. "
+                    "Leave it out, or add --preset paper."
+                )
+
+    def _complete_paper(self) -> None:
+        for name, value in _PAPER_DEFAULTS.items():
+            if getattr(self, name) is None:
+                object.__setattr__(self, name, value)
+        length = self.ending_length
+        if not (type(length) is int and 1 <= length <= MAX_ENDING_LENGTH):
+            raise SettingsError(f"--ending-length takes 1 to {MAX_ENDING_LENGTH}, not {length!r}.")
+        if self.strategy not in STRATEGIES:
+            raise SettingsError(f"--strategy takes A, B, C or D, not {self.strategy!r}.")

@@ -45,6 +45,22 @@ def select(packed: bytes, groups: Iterable[I64]) -> Iterator[bytes]:
         yield np.frombuffer(packed, np.uint8)[places].tobytes()
 
 
+def sorted_order(packed: bytes) -> I64:
+    """The positions of distinct packed words, in the order of their bytes."""
+    starts, ends = spans_of(packed).T
+    windows = np.lib.stride_tricks.sliding_window_view(
+        np.frombuffer(packed + bytes(_SLOT_HOLDS), np.uint8), _SLOT_HOLDS
+    )
+    heads = windows[starts] * (np.arange(_SLOT_HOLDS) < (ends - starts)[:, None])
+    high, low = heads.view(">u8").astype(np.uint64).T
+    order = np.lexsort((low, high))
+    # The few words that agree in their first sixteen bytes are left to Python.
+    same = (high[order[1:]] == high[order[:-1]]) & (low[order[1:]] == low[order[:-1]])
+    tied = np.append(same, False) | np.append(False, same)
+    order[tied] = sorted(order[tied].tolist(), key=lambda at: packed[starts[at] : ends[at]])
+    return order
+
+
 @inlined
 def _same_middle(data: U8, start: int, length: int, text: U8, stored: int) -> bool:
     for offset in range(8, length - 8, 8):

@@ -10,7 +10,7 @@ from hmmcore.decoding.lattice import CLASS_ROW, CODE, EMISSION, INSIDE, OPENING,
 from hmmcore.decoding.sparse import SCALE
 from hmmcore.decoding.tables import RowIndex
 from hmmcore.hashing import ABSENT, find, index_of, mix
-from hmmcore.model import FIELD_BITS, Model
+from hmmcore.model import FIELD_BITS, Model, Rows
 from hmmcore.words.features import Relatives, other_casing
 from hmmcore.words.spelling import (
     CAPITALISED,
@@ -20,6 +20,7 @@ from hmmcore.words.spelling import (
     Spelling,
     class_of,
     code_of,
+    ending_key,
     spell,
 )
 
@@ -29,60 +30,87 @@ PRIOR_WEIGHT = 0.9
 # A tag below this share of the word's best one is not a candidate.
 MIN_SHARE = 0.01
 MOST_CANDIDATES = 24
+# Equation 1 allows every tag that has a count. The decoder takes up to 256.
+_PAPER_LIMITS = (1e-20, 256)
 
 
 class Emissions(NamedTuple):
     """What is known about words, ready to be looked up.
 
     Attributes:
-        finder: finds a word by `Spelling.exact`.
-        starts, tags, counts: the lexicon's counts. Word w has the cells from `starts[w]`.
-        log_priors: (tags,)
+        finder: finds a word's row by `Spelling.exact`.
+        ending_finder: finds one of the paper's endings, whose rows start at `ending_rows`.
+        ending_length: 0 for the default model.
+        starts, tags, counts: row r has the cells from `starts[r]`.
+        log_priors: (tags,), what a tag's share is divided by.
     """
 
     finder: I64
+    ending_finder: I64
+    ending_rows: int
+    ending_length: int
     starts: I64
     tags: U16
     counts: F32
     guesser: Guesser
     log_priors: F32
-    index: RowIndex
+    row_index: RowIndex
     min_share: float
     most_candidates: int
 
     @classmethod
     def of(cls, model: Model, keys: Keys, index: RowIndex) -> "Emissions":
         counts, priors = model.lexicon.counts, model.tag_counts[:-1]
+        if model.endings is None:
+            ending_keys = np.empty(0, np.int64)
+            log_priors = PRIOR_WEIGHT * np.log(priors / priors.sum())
+            limits = MIN_SHARE, MOST_CANDIDATES
+        else:
+            ending_keys = model.endings.keys
+            counts = Rows(*map(np.concatenate, zip(counts, model.endings.counts, strict=True)))
+            log_priors = np.log(priors)
+            limits = _PAPER_LIMITS
         return cls(
             index_of(keys.exact),
+            index_of(ending_keys),
+            len(keys.exact),
+            model.settings.ending_length or 0,
             counts.starts(),
             counts.columns,
             counts.values,
             Guesser.of(model.guess, Relatives.of(model.lexicon, keys), len(model.tags)),
-            (PRIOR_WEIGHT * np.log(priors / priors.sum())).astype(np.float32),
+            log_priors.astype(np.float32),
             index,
-            MIN_SHARE,
-            MOST_CANDIDATES,
+            *limits,
         )
 
 
 @inlined
-def _add_counts(emissions: Emissions, word: int, weight: float, shares: F32) -> None:
-    for cell in range(emissions.starts[word], emissions.starts[word + 1]):
+def _add_counts(emissions: Emissions, row: int, weight: float, shares: F32) -> None:
+    for cell in range(emissions.starts[row], emissions.starts[row + 1]):
         shares[emissions.tags[cell]] += weight * emissions.counts[cell]
 
 
 @inlined
-def tag_shares(emissions: Emissions, word: Spelling, scratch: Scratch) -> bool:
+def tag_shares(emissions: Emissions, text: U8, word: Spelling, scratch: Scratch) -> bool:
     """Make `scratch.shares` proportional to P(tag | word). Returns if training saw the word.
 
-    The guess counts for one occurrence.
+    They are the word's counts plus the guess, or in the paper its own counts or its ending's.
     """
-    guess_shares(emissions.guesser, word, scratch)
-    number = find(emissions.finder, word.exact)
-    if number != ABSENT:
-        _add_counts(emissions, number, 1.0, scratch.shares)
-    return number != ABSENT
+    row = find(emissions.finder, word.exact)
+    known = row != ABSENT
+    if emissions.ending_length == 0:
+        guess_shares(emissions.guesser, word, scratch)
+    else:
+        for tag in range(len(scratch.shares)):
+            scratch.shares[tag] = 0
+        if not known or emissions.starts[row] == emissions.starts[row + 1]:
+            key = ending_key(text, word.start, word.end, emissions.ending_length)
+            row = find(emissions.ending_finder, key)
+            row = len(emissions.starts) - 2 if row == ABSENT else emissions.ending_rows + row
+    if row != ABSENT:
+        _add_counts(emissions, row, 1.0, scratch.shares)
+    return known
 
 
 @inlined
@@ -91,7 +119,7 @@ def add_opening_shares(emissions: Emissions, word: Spelling, scratch: Scratch) -
 
     A capital says little there, so the word's other casing counts for up to OPENING_WEIGHT.
     """
-    if word.case != CAPITALISED and word.case != UPPER:
+    if emissions.ending_length or (word.case != CAPITALISED and word.case != UPPER):
         return False
     other = other_casing(word, emissions.guesser.relatives)
     if other == ABSENT:
@@ -124,7 +152,7 @@ def _floor(emissions: Emissions, shares: F32) -> float:
 @inlined
 def _write_candidates(emissions: Emissions, word: Spelling, scratch: Scratch, out: I32) -> int:
     floor = _floor(emissions, scratch.shares)
-    finder, rows = emissions.index
+    finder, rows = emissions.row_index
     word_class = class_of(word, scratch.letters)
     count = 0
     for tag in range(len(emissions.log_priors)):
@@ -160,7 +188,7 @@ def describe(
     number = at = count = 0
     while at < len(text) and used + 2 * emissions.most_candidates <= len(candidates):
         word = spell(text, at, scratch.letters)
-        known[number] = tag_shares(emissions, word, scratch)
+        known[number] = tag_shares(emissions, text, word, scratch)
         for place in range(INSIDE, OPENING + 1, OPENING):
             if place == INSIDE or add_opening_shares(emissions, word, scratch):
                 count = _write_candidates(emissions, word, scratch, candidates[used:])

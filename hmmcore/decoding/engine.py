@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmcore.batch import Batch
-from hmmcore.compiled import U16, Bools
+from hmmcore.compiled import I64, U16, Bools
 from hmmcore.decoding.cache import WordCache
 from hmmcore.decoding.emissions import Emissions
 from hmmcore.decoding.tables import Sequences, lay_out
@@ -19,10 +19,17 @@ SENTENCES_AT_ONCE = 2048
 
 
 class Decoded(NamedTuple):
-    """For each word of a batch, its tag's position in `Model.tags` and if training saw it."""
+    """The best paths through a batch.
+
+    Attributes:
+        tags: (words,), positions in `Model.tags`.
+        known: (words,), whether training saw the word.
+        scores: (sentences,), each path's log score times `sparse.SCALE`.
+    """
 
     tags: U16
     known: Bools
+    scores: I64
 
 
 class _Workspace(threading.local):
@@ -39,7 +46,11 @@ class Engine:
         self._workspace = _Workspace(self.emissions, self.sequences)
 
     def decode(self, batch: Batch) -> Decoded:
-        decoded = Decoded(np.empty(batch.word_count, np.uint16), np.empty(batch.word_count, bool))
+        decoded = Decoded(
+            np.empty(batch.word_count, np.uint16),
+            np.empty(batch.word_count, bool),
+            np.empty(batch.sentence_count, np.int64),
+        )
         workspace = self._workspace
         for first in range(0, batch.sentence_count, SENTENCES_AT_ONCE):
             sentences = batch.sentences[first : first + SENTENCES_AT_ONCE + 1]
@@ -47,5 +58,5 @@ class Engine:
             lattice, decoded.known[words] = workspace.cache.lattice(
                 batch.data, batch.words[words], sentences - sentences[0]
             )
-            workspace.decoder.best_tags(lattice, decoded.tags[words])
+            workspace.decoder.best_paths(lattice, decoded.tags[words], decoded.scores[first:])
         return decoded

@@ -6,7 +6,7 @@ import numpy as np
 
 from hmmcore.compiled import F32, I32, I64, U16, inlined
 from hmmcore.hashing import ABSENT, find, index_of, mixed
-from hmmcore.model import BLOCK, WEIGHT_STEP, Guess
+from hmmcore.model import BLOCK, WEIGHT_STEP, Guess, Rows
 from hmmcore.words.features import MAX_FEATURES, Relatives, feature_key, features_of
 from hmmcore.words.spelling import Letters, Spelling
 
@@ -22,7 +22,8 @@ class Guesser(NamedTuple):
     weights: np.typing.NDArray[np.int8]
 
     @classmethod
-    def of(cls, guess: Guess, relatives: Relatives, tags: int) -> "Guesser":
+    def of(cls, guess: Guess | None, relatives: Relatives, tags: int) -> "Guesser":
+        guess = guess or Guess(np.empty(0, np.int32), Rows.empty(np.empty((0, BLOCK), np.int8)))
         features = guess.features.astype(np.int64)
         finder = index_of(mixed(0 * features, features))
         return cls(tags, relatives, finder, guess.weights.starts(), *guess.weights[1:])

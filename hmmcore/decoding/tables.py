@@ -99,6 +99,8 @@ def _bigram_table(model: Model, trigram_bases: I64) -> I32:
     keys, leftover, bonuses, _ = model.bigrams
     logs[keys] += leftover[:, None]
     logs[keys[bonuses.owners()], bonuses.columns] += bonuses.values
+    if model.settings.preset == "paper":
+        logs[:, -1] = 0  # Equation 1 ends with the last word.
     first, second = split(model.trigrams.keys, 2)
     logs[first, second] += model.trigrams.weight * model.trigrams.leftover
     table = np.zeros((states, states, 2), np.int32)

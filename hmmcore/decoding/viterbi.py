@@ -11,7 +11,13 @@ _CHOICE_BITS = 8
 
 @kernel
 def _viterbi(
-    sequences: Sequences, lattice: Lattice, first: int, trellis: I64, trail: U8, tags: U16
+    sequences: Sequences,
+    lattice: Lattice,
+    first: int,
+    trellis: I64,
+    trail: U8,
+    tags: U16,
+    scores: I64,
 ) -> int:
     """Decode sentences from `first` on. Returns the first one that `trail` is too short for.
 
@@ -49,6 +55,7 @@ def _viterbi(
         j, k, right_count = 0, 0, 1
         for state in range(earlier_count):
             j = state if trellis[old + state, 0] > trellis[old + j, 0] else j
+        scores[sentence] = trellis[old + j, 0]
         for word in range(end - 1, start - 1, -1):
             left, left_count = choices_at(lattice, word, start, end)
             tags[word] = candidates[left + j, TAG]
@@ -65,10 +72,11 @@ class Decoder:
         self._trellis = np.empty((2 * most_candidates**2, 4), np.int64)
         self._trail = np.empty(1 << 16, np.uint8)
 
-    def best_tags(self, lattice: Lattice, out: U16) -> None:
+    def best_paths(self, lattice: Lattice, tags: U16, scores: I64) -> None:
+        """Write each word's tag, and each sentence's score."""
         done, trail = 0, self._trail
         while True:
-            done = _viterbi(self._sequences, lattice, done, self._trellis, trail, out)
+            done = _viterbi(self._sequences, lattice, done, self._trellis, trail, tags, scores)
             if done == len(lattice.sentences) - 1:
                 return
             trail = np.empty(4 * len(trail), np.uint8)

@@ -6,7 +6,7 @@ from hmmcore.compiled import I64, U16
 from hmmcore.counts import Counts, Table
 from hmmcore.estimation.guess import RARE
 from hmmcore.model import NO_TAG, Lexicon, Rows
-from hmmcore.vocabulary import pack, unpack
+from hmmcore.vocabulary import select, sorted_order
 
 RUNNER_UP_SHARE = 0.1
 
@@ -23,13 +23,12 @@ def in_model_order(counts: Counts) -> Counts:
     """
     table = counts.table("words")
     totals = word_totals(table, counts.word_count)
-    spellings = unpack(counts.words)
-    by_spelling = np.array(sorted(range(len(spellings)), key=spellings.__getitem__))
+    by_spelling = sorted_order(counts.words)
     words = by_spelling[np.argsort(-totals[by_spelling], kind="stable")]
     rare_types = np.bincount(table.tag[totals[table.row] <= RARE], minlength=len(counts.tags))
     tags = np.argsort(-rare_types, kind="stable")
     return Counts(
-        pack(map(spellings.__getitem__, words.tolist())),
+        next(select(counts.words, [words])),
         tuple(counts.tags[tag] for tag in tags),
         counts.renumbered_tables(np.argsort(words), np.argsort(tags)),
         counts.sentences,

@@ -8,7 +8,7 @@ import numpy as np
 
 from hmmcore.compiled import I32, I64, U8, inlined, int64, kernel
 from hmmcore.hashing import hash_bytes, mix
-from hmmcore.vocabulary import END
+from hmmcore.vocabulary import END, spans_of
 
 # Of a longer word only the two ends are read, half of this many bytes each.
 MAX_LETTERS = 96
@@ -68,7 +68,7 @@ class Spelling(NamedTuple):
     """What `spell` found.
 
     Attributes:
-        end: where the word ends in the packed text.
+        start, end: where the word is in the packed text.
         length: how many letters are in `Letters`.
         exact: the hash of the word as spelled.
         folded: the hash of the word in lower case.
@@ -76,6 +76,7 @@ class Spelling(NamedTuple):
         shape: the hash of the kinds of its letters, with runs collapsed: `Aa-0` for `Apollo-11`.
     """
 
+    start: int
     end: int
     length: int
     exact: int
@@ -132,7 +133,7 @@ def spell(text: U8, start: int, letters: Letters) -> Spelling:
         case = CAPITALISED
     else:
         case = NUMERIC if digits else LOWER if smalls else OTHER
-    return Spelling(end, length, hash_bytes(text, start, end), folded, case, shape)
+    return Spelling(start, end, length, hash_bytes(text, start, end), folded, case, shape)
 
 
 @inlined
@@ -177,6 +178,28 @@ def _spell_all(text: U8, letters: Letters, keys: Keys) -> None:
         keys.word_class[number] = class_of(word, letters)
         keys.code[number] = code_of(word)
         start = word.end + 1
+
+
+@inlined
+def ending_key(text: U8, start: int, end: int, length: int) -> int:
+    """The hash of the last `length` letters, as spelled, of the word between two offsets."""
+    at = end
+    while at > start and length > 0:
+        at -= 1
+        length -= text[at] & 0xC0 != 0x80
+    return hash_bytes(text, at, end)
+
+
+@kernel
+def _hash_endings(text: U8, spans: I32, length: int, out: I64) -> None:
+    for number in range(len(out)):
+        out[number] = ending_key(text, int64(spans[number, 0]), int64(spans[number, 1]), length)
+
+
+def ending_keys(packed: bytes, length: int) -> I64:
+    keys = np.empty(packed.count(END), np.int64)
+    _hash_endings(np.frombuffer(packed, np.uint8), spans_of(packed), length, keys)
+    return keys
 
 
 def keys_of(packed: bytes) -> Keys:

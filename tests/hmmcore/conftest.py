@@ -1,11 +1,15 @@
+import functools
+
 import numba
 import numpy as np
 import pytest
 
+from hmmcore import Tagger
 from hmmcore.decoding import emissions
-from hmmcore.hashing import mixed
+from hmmcore.decoding.guess import Scratch
+from hmmcore.model import joined
 from hmmcore.vocabulary import pack
-from hmmcore.words.spelling import keys_of, spell
+from hmmcore.words.spelling import CASE_SHIFT, LONG, keys_of, spell
 
 
 @pytest.fixture(scope="session")
@@ -15,8 +19,11 @@ def sample_sentences(sample):
 
 
 @numba.njit
-def _fill_shares(tables, scratch, text):
-    emissions.tag_shares(tables, spell(text, 0, scratch.letters), scratch)
+def _fill_shares(tables, scratch, text, opening):
+    word = spell(text, 0, scratch.letters)
+    emissions.tag_shares(tables, text, word, scratch)
+    if opening:
+        emissions.add_opening_shares(tables, word, scratch)
 
 
 class Reference:
@@ -25,46 +32,76 @@ class Reference:
     def __init__(self, model):
         self.model = model
         self.states = len(model.tags) + 1
+        self._emissions = Tagger(model)._engine.emissions
+        self._folded = keys_of(model.lexicon.words).folded.tolist()
 
-    def row(self, table, key, width):
-        logs = np.zeros(width)
-        for number in np.flatnonzero(table.keys == key):
-            cells = table.bonuses.owners() == number
-            logs[table.bonuses.columns[cells]] = table.bonuses.values[cells]
-            logs += table.leftover[number]
-        return logs
+    def row(self, table, *key):
+        """The row's bonuses, wide enough for two sides, and its leftover."""
+        bonuses = np.zeros(2 * self.states)
+        found = table.keys == joined(*key)
+        cells = found[table.bonuses.owners()]
+        bonuses[table.bonuses.columns[cells]] = table.bonuses.values[cells]
+        return bonuses, table.leftover[found].sum()
+
+    def log_ratios(self, table, *key):
+        bonuses, leftover = self.row(table, *key)
+        return bonuses[: self.states] + leftover
 
     def bigram(self, previous):
         prior = np.log(self.model.tag_counts / self.model.tag_counts.sum())
-        return prior + self.row(self.model.bigrams, previous, self.states)
+        return prior + self.log_ratios(self.model.bigrams, previous)
 
     def trigram(self, first, second):
-        key = first * self.states + second
-        return self.bigram(second) + self.row(self.model.trigrams, key, self.states)
+        return self.bigram(second) + self.log_ratios(self.model.trigrams, first, second)
 
-    def shares(self, word):
-        tables = emissions.Emissions.of(self.model, np.zeros(len(self.model.neighbours.keys)))
-        scratch = emissions.Scratch.new(self.states - 1)
-        _fill_shares(tables, scratch, np.frombuffer(pack([word.encode()]), np.uint8))
+    def shares(self, word, opening=False):
+        scratch = Scratch.new(self.states - 1)
+        text = np.frombuffer(pack([word.encode()]), np.uint8)
+        _fill_shares(self._emissions, scratch, text, opening)
         return scratch.shares[: self.states - 1].astype(float)
 
-    def candidates(self, word):
-        shares = self.shares(word)
-        return np.flatnonzero(shares >= emissions.MIN_SHARE * shares.max())
+    def candidates(self, words):
+        shares = [self.shares(word, position == 0) for position, word in enumerate(words)]
+        return [np.flatnonzero(each >= emissions.MIN_SHARE * each.max()) for each in shares]
 
-    def score(self, words, tags):
-        edge = self.states - 1
-        path = [edge, edge, *tags, edge]
-        total = sum(self.trigram(*path[i : i + 2])[path[i + 2]] for i in range(len(path) - 2))
+    def scorer(self, words):
+        """A function from the tags of these words to the path's score."""
+        edge, context, trigrams = self.states - 1, self.model.context, self.model.trigrams
         prior = self.model.tag_counts[:-1] / self.model.tag_counts[:-1].sum()
         keys = keys_of(pack(word.encode() for word in words))
-        for i, (word, tag) in enumerate(zip(words, tags, strict=True)):
-            total += np.log(self.shares(word)[tag] / prior[tag])
-            for key in mixed(np.array([keys.folded[i], keys.word_class[i]]), np.array([tag, tag])):
-                row = self.row(self.model.neighbours, key, 2 * self.states)
-                leftover = self.model.neighbours.leftover[self.model.neighbours.keys == key].sum()
-                total += row[path[i + 1]] + row[self.states + path[i + 3]] - leftover
-        return total
+        shares = [self.shares(word, position == 0) for position, word in enumerate(words)]
+        codes = [*keys.code, LONG]
+
+        @functools.cache
+        def transition(first, second, third):
+            refinement = trigrams.weight * self.log_ratios(trigrams, first, second)
+            return (self.bigram(second) + refinement)[third]
+
+        @functools.cache
+        def emission(i, before, tag, after, beyond):
+            total = np.log(shares[i][tag] / prior[tag] ** emissions.PRIOR_WEIGHT)
+            word = self._folded.index(keys.folded[i]) if keys.folded[i] in self._folded else -1
+            for table, owner in [
+                (context.classes, keys.case[i] << CASE_SHIFT),
+                (context.classes, keys.word_class[i]),
+                (context.neighbours, word),
+            ]:
+                bonuses, leftover = self.row(table, owner, tag)
+                total += table.weight * (bonuses[before] + bonuses[self.states + after] + leftover)
+            for table, given, column in [
+                (context.between, before, after),
+                (context.leading, after, beyond),
+                (context.pairs, codes[i + 1], after),
+            ]:
+                total += table.weight * self.log_ratios(table, word, tag, given)[column]
+            return total
+
+        def score(tags):
+            path = [edge, edge, *tags, edge, edge]
+            total = sum(transition(*path[i : i + 3]) for i in range(len(words) + 1))
+            return total + sum(emission(i, *path[i + 1 : i + 5]) for i in range(len(words)))
+
+        return score
 
 
 @pytest.fixture(scope="session")

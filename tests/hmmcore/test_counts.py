@@ -57,7 +57,7 @@ def test_counts_taken_out_again_leave_no_trace(kept, removed):
 
 
 def test_neighbours_are_bounded_in_the_same_way_for_any_partitioning(monkeypatch):
-    monkeypatch.setattr(condensing, "WORDS_PER_BUCKET", 1)
+    monkeypatch.setattr(condensing, "NEAR_WORDS", 1)
     counts = count([[(f"w{n % 2000}", "NV"[n % 2])] for n in range(3000)])
     condensed = Counts.merge(condense(part) for part in counts.partition(5))
     assert len(set(condensed.table("neighbours").row)) <= 256

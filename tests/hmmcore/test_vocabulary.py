@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hmmcore.vocabulary import Vocabulary, pack, select, unpack
+from hmmcore.vocabulary import Vocabulary, pack, select, sorted_order, unpack
 
 # Long words that differ only in the middle share everything that a slot holds.
 WORDS = st.lists(
@@ -19,6 +19,12 @@ def test_words_are_numbered_by_first_sight_as_the_table_grows(words):
     expected = list(dict.fromkeys(words))
     assert vocabulary.strings() == expected
     assert ids.tolist() == [expected.index(word) for word in words * 2]
+
+
+@given(WORDS)
+def test_sorted_order_is_that_of_the_bytes(words):
+    words = [word.encode() for word in dict.fromkeys([*words, "a"])]
+    assert [words[at] for at in sorted_order(pack(words))] == sorted(words)
 
 
 def test_select_gives_each_groups_words_in_its_order():

@@ -5,6 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hmmcore import Tagger, train
+from hmmcore.decoding.sparse import SCALE
+from hmmcore.lists import batch_of
 
 WORDS = st.text("abA1", min_size=1, max_size=2)
 CORPORA = st.lists(
@@ -14,12 +16,24 @@ CORPORA = st.lists(
 )
 
 
+def assert_best_of_all(reference, tagger, words):
+    score = reference.scorer(words)
+    best = max(map(score, itertools.product(*reference.candidates(words))))
+    decoded = tagger.decode(batch_of([words]))
+    # The decoder rounds each term to 1/8192.
+    assert score(decoded.tags.tolist()) == pytest.approx(best, abs=0.005)
+    assert decoded.scores[0] / SCALE == pytest.approx(best, abs=0.005)
+
+
 @given(CORPORA, st.lists(WORDS, min_size=1, max_size=5))
 def test_no_path_scores_above_the_decoders(reference, corpus, words):
     model = train(corpus)
-    scorer = reference(model)
-    paths = itertools.product(*map(scorer.candidates, words))
-    best = max(scorer.score(words, path) for path in paths)
-    found = [model.tags.index(tag) for tag in Tagger(model).predict([words])[0]]
-    # The decoder rounds each term to 1/8192.
-    assert scorer.score(words, found) == pytest.approx(best, abs=0.005)
+    assert_best_of_all(reference(model), Tagger(model), words)
+
+
+def test_the_same_holds_with_every_table_in_use(reference, sample_sentences):
+    model = train(sample_sentences * 3)
+    assert all(len(table.keys) for table in model.context)
+    scorer, tagger = reference(model), Tagger(model)
+    for sentence in sample_sentences[::20]:
+        assert_best_of_all(scorer, tagger, [word for word, _ in sentence[:6]] + ["Zorbs"])

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 from hmmcore import Model, Tagger, train
+from hmmcore.model import split
+from hmmcore.words.spelling import CASE_SHIFT, keys_of
 
 CORPORA = {
     "one word": "a/N",
@@ -39,14 +41,31 @@ def test_transitions_sum_to_one_and_rule_nothing_out(reference, model):
         assert_distribution(scorer.trigram(first, second))
 
 
-def test_a_words_tags_sum_to_one(reference, model):
-    for word in WORDS:
+def test_the_guess_sums_to_one(reference, model):
+    for word in ["Zorbs", "NASAL", "3.51", "never-seen", "¤"]:
         assert_distribution(np.log(reference(model).shares(word)))
+
+
+def test_the_tags_on_each_side_of_a_word_sum_to_one(reference, model):
+    scorer, context = reference(model), model.context
+    after = np.exp([scorer.bigram(tag) for tag in range(scorer.states)])
+    joint = after * model.tag_counts[:, None]
+    before = (joint / joint.sum(axis=0)).T
+    keys = keys_of(model.lexicon.words)
+    for word, tag in zip(*split(context.neighbours.keys[::20], 2), strict=True):
+        rows = [
+            scorer.row(context.classes, keys.case[word] << CASE_SHIFT, tag),
+            scorer.row(context.classes, keys.word_class[word], tag),
+            scorer.row(context.neighbours, word, tag),
+        ]
+        bonuses, leftover = map(sum, zip(*rows, strict=True))
+        sides = np.exp(bonuses).reshape(2, -1) * [before[tag], after[tag]]
+        assert sides.sum(axis=1).prod() * np.exp(leftover) == pytest.approx(1, abs=0.01)
 
 
 def test_any_sentence_has_a_path_of_some_probability(reference, model):
     tags = [model.tags.index(tag) for tag in Tagger(model).predict([WORDS])[0]]
-    assert np.isfinite(reference(model).score(WORDS, tags))
+    assert np.isfinite(reference(model).scorer(WORDS)(tags))
 
 
 def test_a_model_knows_which_column_can_hold_its_tags():
