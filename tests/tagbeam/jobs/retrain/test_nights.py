@@ -24,10 +24,11 @@ def brief(report):
 @pytest.mark.parametrize("site", ["disk", "s3"], indirect=True)
 def test_ten_nights(site):
     a, b, c, d, e, f, g, h = site.parts
-    site.put("a", a + h)
+    c = c + h
+    site.put("a", a)
     site.put("b", b)
     assert brief(site.night()) == ("promoted", 1, ["a", "b"], {})
-    assert site.serves(a, h, b)
+    assert site.serves(a, b)
 
     assert brief(site.night()) == ("unchanged", 1, [], {})
     assert "Nothing new" in site.said
@@ -42,11 +43,11 @@ def test_ten_nights(site):
     assert edited != b
     site.put("b", edited)
     assert brief(site.night(*LENIENT)) == ("promoted", 3, ["b"], {})
-    assert site.serves(a, h, edited, c, d[:3])
+    assert site.serves(a, edited, c, d[:3])
 
     site.remove("small")
     assert site.night(*LENIENT)["removed"] == ["small"]
-    assert site.serves(a, h, edited, c)
+    assert site.serves(a, edited, c)
 
     site.spoil("broken")
     site.spoil("c")
@@ -54,7 +55,7 @@ def test_ten_nights(site):
     unreadable = {"broken": "unreadable", "c": "unreadable"}
     assert brief(site.night(*LENIENT, code=3)) == ("promoted", 5, ["e"], unreadable)
     assert "broken.pos:1:" in site.said
-    assert site.serves(a, h, edited, c, e)
+    assert site.serves(a, edited, c, e)
 
     site.remove("broken")
     site.put("c", c)
@@ -64,16 +65,16 @@ def test_ten_nights(site):
     assert (report["outcome"], report["version"], report["rejected"]) == ("refused", 5, held)
     assert "shuffled.pos" in site.said
     assert f"{report['tags'][0]['tag']} fell from" in site.said
-    assert site.serves(a, h, edited, c, e)
+    assert site.serves(a, edited, c, e)
 
     site.put("g", g)
     report = site.night(*LENIENT, code=3)
     assert (report["outcome"], report["version"], report["rejected"]) == ("promoted", 6, held)
-    assert site.serves(a, h, edited, c, e, g)
+    assert site.serves(a, edited, c, e, g)
 
     assert site.models("rollback")["quarantined"] == [f"{site.corpus}/g.pos"]
     assert brief(site.night(code=3)) == ("unchanged", 5, [], held | {"g": "quarantined"})
-    assert site.serves(a, h, edited, c, e)
+    assert site.serves(a, edited, c, e)
 
     site.put("shuffled", f)
     site.remove("g")
