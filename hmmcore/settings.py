@@ -8,8 +8,8 @@ from hmmcore.errors import SettingsError
 PRESETS = ("default", "paper")
 STRATEGIES = ("A", "B", "C", "D")
 MAX_ENDING_LENGTH = 6
-# The cell of the paper's grid that does best on Brown's dev split.
-_PAPER_DEFAULTS = {"whole_words": 20_000, "ending_length": 2, "strategy": "A"}
+# The setting that does best on Brown's dev split. docs/paper.md has the search.
+_PAPER_DEFAULTS = {"whole_words": 10_000, "ending_length": 2, "strategy": "A"}
 
 
 @dataclass(frozen=True)

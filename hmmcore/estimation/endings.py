@@ -1,16 +1,33 @@
 """The paper's lexicon: the most frequent words whole, and every other word as its last letters."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from hmmcore.arrays import lookup
 from hmmcore.compiled import I64
 from hmmcore.counts import Table
-from hmmcore.model import Endings, Lexicon, Rows, joined, split
+from hmmcore.model import Endings, Lexicon, Model, Rows, joined, split
 from hmmcore.settings import Settings
 from hmmcore.words.spelling import ending_keys
 
+# A model with these settings holds every count that any other setting of the paper needs.
+ALL_WORDS = Settings("paper", "all")
+
+
+def with_settings(all_words: Model, settings: Settings) -> Model:
+    """What `estimate` gives for other paper settings, from its model for ALL_WORDS."""
+    lexicon, endings = read_by_endings(all_words.lexicon, frequencies(all_words.lexicon), settings)
+    return replace(all_words, settings=settings, lexicon=lexicon, endings=endings)
+
+
+def frequencies(whole: Lexicon) -> I64:
+    """How often each word occurred, if all have kept their counts."""
+    return np.bincount(whole.counts.owners(), whole.counts.values).astype(np.int64)
+
 
 def read_by_endings(lexicon: Lexicon, totals: I64, settings: Settings) -> tuple[Lexicon, Endings]:
+    """Split a lexicon of whole words, the most frequent first, as the strategy says."""
     counts = lexicon.counts
     word, tag, times = counts.owners(), counts.columns.astype(np.int64), counts.values
     is_whole = word < (settings.whole_words if isinstance(settings.whole_words, int) else np.inf)

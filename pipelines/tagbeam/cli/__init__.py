@@ -10,8 +10,10 @@ import click
 from hmmcore.errors import SettingsError, TaggerError
 from tagbeam.cli.demo import demo
 from tagbeam.cli.evaluate import evaluate
+from tagbeam.cli.inspect import inspect
 from tagbeam.cli.models import models
 from tagbeam.cli.retrain import retrain
+from tagbeam.cli.sweep import sweep
 from tagbeam.cli.tag import tag
 from tagbeam.cli.train import train
 
@@ -59,7 +61,7 @@ def _show_only_our_logs() -> None:
 
 @click.group(
     cls=_Commands,
-    commands=[demo, train, tag, evaluate, retrain, models],
+    commands=[demo, train, tag, evaluate, sweep, inspect, retrain, models],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="tagbeam")

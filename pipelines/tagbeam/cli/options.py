@@ -60,6 +60,30 @@ def reading_options(command: Command) -> Command:
     return with_options
 
 
+def settings_options(command: Command) -> Command:
+    """Add the options that shape a model, and pass them to the command as `settings`."""
+
+    @click.option("--preset", default="default", metavar="default|paper", help="The kind of model.")
+    @click.option("--whole-words", metavar="N|all", help="How many words keep counts of their own.")
+    @click.option("--ending-length", type=int, metavar="L", help="Letters per ending (paper only).")
+    @click.option("--strategy", metavar="A|B|C|D", help="Which tags a word may take (paper only).")
+    @functools.wraps(command)
+    def with_settings(
+        preset: str,
+        whole_words: str | None,
+        ending_length: int | None,
+        strategy: str | None,
+        **rest: Any,
+    ) -> None:
+        from hmmcore.settings import Settings
+
+        count = number_or_name(whole_words)
+        settings = Settings(preset, count, ending_length, strategy and strategy.upper())
+        command(settings=settings, **rest)
+
+    return with_settings
+
+
 def error_options(command: Command) -> Command:
     """Add `on_error` and `rejects`, which `rejects_file` takes."""
     on_error = click.option(

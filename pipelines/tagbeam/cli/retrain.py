@@ -10,10 +10,11 @@ import click
 from hmmcore.errors import TaggerError
 from tagbeam.cli.beam_flags import InputlessBeamCommand
 from tagbeam.cli.models import json_option, registry_option
-from tagbeam.cli.options import number_or_name, reading_options, verbose_option
+from tagbeam.cli.options import reading_options, settings_options, verbose_option
 
 if TYPE_CHECKING:
     from hmmcore.formats import ReadOptions
+    from hmmcore.settings import Settings
     from tagbeam.jobs.retrain import Report
 
 _NEEDS_ATTENTION = 3
@@ -39,10 +40,7 @@ _NEEDS_ATTENTION = 3
 @click.option("--force", is_flag=True, help="Take in quarantined files, and skip the gate.")
 @click.option("--keep", type=click.IntRange(min=1), metavar="N", help="Prune older versions.")
 @json_option
-@click.option("--preset", default="default", metavar="NAME", help="As for train.")
-@click.option("--whole-words", metavar="N|all", help="As for train.")
-@click.option("--ending-length", type=int, metavar="L", help="As for train.")
-@click.option("--strategy", metavar="A|B|C|D", help="As for train.")
+@settings_options
 @reading_options
 @verbose_option
 def retrain(
@@ -54,10 +52,7 @@ def retrain(
     force: bool,
     keep: int | None,
     as_json: bool,
-    preset: str,
-    whole_words: str | None,
-    ending_length: int | None,
-    strategy: str | None,
+    settings: Settings,
     options: ReadOptions,
     flags: list[str],
 ) -> None:
@@ -69,7 +64,6 @@ def retrain(
         raise click.UsageError(f"{inputs[0]} belongs to no option. Put a glob in quotes.")
     if math.isnan(tolerance):
         raise click.UsageError("--tolerance takes a number of points, such as 0.1.")
-    from hmmcore.settings import Settings
     from tagbeam.jobs import retrain as job
     from tagbeam.jobs.runner import Runner
 
@@ -79,7 +73,7 @@ def retrain(
             holdout,
             registry,
             options=options,
-            settings=Settings(preset, number_or_name(whole_words), ending_length, strategy),
+            settings=settings,
             runner=Runner(flags),
             tolerance=tolerance,
             force=force,

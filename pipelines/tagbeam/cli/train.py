@@ -7,9 +7,9 @@ import click
 from tagbeam.cli.beam_flags import BeamCommand
 from tagbeam.cli.options import (
     error_options,
-    number_or_name,
     reading_options,
     rejects_file,
+    settings_options,
     shard_size_option,
     verbose_option,
 )
@@ -17,15 +17,13 @@ from tagbeam.cli.summary import Stopwatch
 
 if TYPE_CHECKING:
     from hmmcore.formats import ReadOptions
+    from hmmcore.settings import Settings
 
 
 @click.command(cls=BeamCommand, epilog="Example: tagbeam train en_ewt-ud-train.conllu -o en.hmm")
 @click.argument("inputs", nargs=-1, metavar="INPUT...")
 @click.option("-o", "--output", required=True, metavar="MODEL", help="Where to write the model.")
-@click.option("--preset", default="default", metavar="NAME", help="The kind of model.")
-@click.option("--whole-words", metavar="N|all", help="How many words keep counts of their own.")
-@click.option("--ending-length", type=int, metavar="L", help="Letters per ending (paper preset).")
-@click.option("--strategy", metavar="A|B|C|D", help="How endings are cut (paper preset).")
+@settings_options
 @reading_options
 @error_options
 @shard_size_option
@@ -33,10 +31,7 @@ if TYPE_CHECKING:
 def train(
     inputs: list[str],
     output: str,
-    preset: str,
-    whole_words: str | None,
-    ending_length: int | None,
-    strategy: str | None,
+    settings: Settings,
     options: ReadOptions,
     on_error: str,
     rejects: str | None,
@@ -45,11 +40,9 @@ def train(
 ) -> None:
     """Train a model on tagged files, folders, globs or URLs."""
     stopwatch = Stopwatch()
-    from hmmcore.settings import Settings
     from tagbeam.jobs import train as job
     from tagbeam.jobs.runner import Runner
 
-    settings = Settings(preset, number_or_name(whole_words), ending_length, strategy)
     runner, skipped = Runner(flags), rejects_file(on_error, rejects, f"{output}.rejects.jsonl")
     model = job.train(
         inputs,

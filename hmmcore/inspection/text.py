@@ -1,0 +1,30 @@
+"""A text as a model sees it, as in the paper's Figure 1."""
+
+import itertools
+
+from hmmcore.inspection.parameters import whole_words
+from hmmcore.model import Model
+from hmmcore.splitting import Splitter
+from hmmcore.vocabulary import unpack
+from hmmcore.words.spelling import plain
+
+
+def as_seen(model: Model, text: str) -> str:
+    """The text with each word that is not whole as `-ending` or, if it is guessed, as `[word]`."""
+    whole = set(itertools.compress(unpack(model.lexicon.words), whole_words(model)))
+    pieces, done = [], 0
+    for word in itertools.chain(*Splitter.of(model.lexicon.words).sentences(text)):
+        start = text.index(word, done)
+        spelled = plain(word.encode())
+        seen = word if spelled in whole else _reduced(spelled.decode(), model)
+        pieces += [text[done:start], seen]
+        done = start + len(word)
+    return "".join(pieces) + text[done:]
+
+
+def _reduced(word: str, model: Model) -> str:
+    length = model.settings.ending_length
+    if length is None:
+        return f"[{word}]"
+    is_mark = len(word) <= length and not any(map(str.isalnum, word))
+    return word if is_mark else f"-{word[-length:]}"

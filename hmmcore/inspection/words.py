@@ -1,0 +1,117 @@
+"""Why a word gets its tags. The shares and scores come from the decoder's own functions."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hmmcore.compiled import F32, U8, kernel
+from hmmcore.decoding.cache import WordCache
+from hmmcore.decoding.emissions import Emissions, add_opening_shares, tag_shares
+from hmmcore.decoding.engine import Engine
+from hmmcore.decoding.guess import Scratch, guess_shares
+from hmmcore.decoding.lattice import EMISSION, INSIDE, OPENING, TAG, Lattice
+from hmmcore.decoding.sparse import SCALE
+from hmmcore.inspection.parameters import whole_words
+from hmmcore.lists import batch_of
+from hmmcore.model import Model, Rows
+from hmmcore.vocabulary import pack, unpack
+from hmmcore.words.spelling import ending_keys, plain, spell
+
+ByTag = dict[str, float]
+
+
+class Reading(NamedTuple):
+    """A word at one place in a sentence.
+
+    Attributes:
+        shares: P(tag | word), for the tags above 0.
+        scores: the decoder's candidates, each with its log score before any neighbour is known.
+    """
+
+    shares: ByTag
+    scores: ByTag
+
+
+class Explanation(NamedTuple):
+    """What a model makes of a word.
+
+    Attributes:
+        rank: its place in the lexicon by frequency, from 1, or None if training never saw it.
+        own: its tag counts, if the model kept them.
+        ending: its last letters, in the paper.
+        ending_counted: whether the model has counts for that ending.
+        stand_in: the guess or, in the paper, the counts of its ending or else of the rarest words.
+        inside, opening: the result within a sentence, and as its first word.
+    """
+
+    rank: int | None
+    own: ByTag
+    ending: str | None
+    ending_counted: bool
+    stand_in: ByTag
+    inside: Reading
+    opening: Reading
+
+
+@kernel
+def _record_shares(
+    emissions: Emissions, scratch: Scratch, text: U8, guess: F32, inside: F32, opening: F32
+) -> None:
+    word = spell(text, 0, scratch.letters)
+    guess_shares(emissions.guesser, word, scratch)
+    for tag in range(len(guess)):
+        guess[tag] = scratch.shares[tag]
+    tag_shares(emissions, text, word, scratch)
+    for tag in range(len(inside)):
+        inside[tag] = scratch.shares[tag]
+    add_opening_shares(emissions, word, scratch)
+    for tag in range(len(opening)):
+        opening[tag] = scratch.shares[tag]
+
+
+def explain(model: Model, word: str) -> Explanation:
+    batch, emissions = batch_of([[word]]), Engine(model).emissions
+    lattice, _ = WordCache(emissions).lattice(batch.data, batch.words, batch.sentences)
+    spelled = plain(word.encode())
+    packed = pack([spelled])
+    guess, inside, opening = np.empty((3, len(model.tags)), np.float32)
+    text = np.frombuffer(packed, np.uint8)
+    _record_shares(emissions, Scratch.new(len(model.tags)), text, guess, inside, opening)
+
+    words = unpack(model.lexicon.words)
+    row = words.index(spelled) if spelled in words else None
+    is_whole = row is not None and whole_words(model)[row]
+    ending, counted, stand_in = None, False, _by_tag(model, guess)
+    if model.endings is not None:
+        length = model.settings.ending_length or 0
+        (found,) = np.nonzero(model.endings.keys == ending_keys(packed, length))
+        ending, counted = spelled.decode()[-length:], len(found) > 0
+        ending_row = int(found[0]) if counted else len(model.endings.keys)
+        stand_in = _counts(model, model.endings.counts, ending_row)
+    return Explanation(
+        None if row is None else row + 1,
+        _counts(model, model.lexicon.counts, row) if row is not None and is_whole else {},
+        ending,
+        counted,
+        stand_in,
+        _reading(model, inside, lattice, INSIDE),
+        _reading(model, opening, lattice, OPENING),
+    )
+
+
+def _reading(model: Model, shares: F32, lattice: Lattice, place: int) -> Reading:
+    first, count = lattice.entries[lattice.words[0], place : place + 2]
+    candidates = lattice.candidates[first : first + count].tolist()
+    scores = {model.tags[each[TAG]]: each[EMISSION] / SCALE for each in candidates}
+    return Reading(_by_tag(model, shares / shares.sum()), scores)
+
+
+def _counts(model: Model, rows: Rows, row: int) -> ByTag:
+    cells = slice(*rows.starts()[row : row + 2])
+    counts = np.zeros(len(model.tags), np.float32)
+    counts[rows.columns[cells]] = rows.values[cells]
+    return _by_tag(model, counts)
+
+
+def _by_tag(model: Model, values: F32) -> ByTag:
+    return {tag: value for tag, value in zip(model.tags, values.tolist(), strict=True) if value}

@@ -1,0 +1,57 @@
+"""The paper's experiment: shards -> counts -> a model per cell -> scores -> findings."""
+
+import logging
+from collections.abc import Sequence
+
+import apache_beam as beam
+
+from hmmcore.experiment import Findings
+from hmmcore.formats import ReadOptions
+from hmmcore.settings import Settings
+from tagbeam import storage
+from tagbeam.inputs import InputFile, Inputs, match_inputs
+from tagbeam.jobs.runner import Runner
+from tagbeam.rejects import RejectsFile, gathering
+from tagbeam.shards import plan_shards
+from tagbeam.transforms.read import ReadShards
+from tagbeam.transforms.sweep import SweepGrid
+
+_log = logging.getLogger(__name__)
+
+
+def sweep(
+    inputs: Inputs,
+    test: Inputs,
+    grid: Sequence[Settings],
+    *,
+    options: ReadOptions,
+    runner: Runner,
+    shard_size: int | None = None,
+    rejects: RejectsFile | None = None,
+) -> Findings:
+    """Train on `inputs` with each of the grid's settings, and score on `test`."""
+    test_files = match_inputs(test)
+    corpus = plan_shards(_held_apart(match_inputs(inputs), test_files), options, shard_size)
+    gold = plan_shards(test_files, options, shard_size)
+    with gathering(rejects, corpus + gold) as skipped:
+
+        def build(pipeline: beam.Pipeline) -> beam.PCollection:
+            return (
+                pipeline | "ReadCorpus" >> ReadShards(corpus, options, skipped),
+                pipeline | "ReadTest" >> ReadShards(gold, options, skipped),
+            ) | SweepGrid(grid)
+
+        findings: Findings = runner.collect(build)[0]
+    findings.default.check_tag_set()
+    return findings
+
+
+def _held_apart(files: list[InputFile], test: list[InputFile]) -> list[InputFile]:
+    """The training files without the test files, which a folder or a glob may have taken in."""
+    held_out = {storage.identity(file.path) for file in test}
+    others = [file for file in files if storage.identity(file.path) not in held_out]
+    if not others:
+        _log.warning("The test files are the training files, so no word is unseen.")
+    elif len(others) < len(files):
+        _log.warning("Test files left out of training: %d.", len(files) - len(others))
+    return others or files
