@@ -28,14 +28,14 @@ if TYPE_CHECKING:
 
 class _SweepCommand(BeamCommand):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """Refuse a test glob that the shell expanded: all but its first file would be trained on."""
+        """Refuse a test glob that the shell expanded, or most of it would be trained on."""
         rest = super().parse_args(ctx, list(args))
         inputs = ctx.params["inputs"]
         for flag, _, following in zip(args, args[1:], args[2:], strict=False):
-            if flag == "--test" and following in inputs[1:]:
+            if flag == "--test" and following in inputs and len(inputs) > 1:
                 ctx.fail(
                     f"{following} could be training or test text. Put a glob for --test in "
-                    "quotes, or repeat --test, and name the training files together."
+                    "quotes, or repeat --test, and name the training files first."
                 )
         return rest
 

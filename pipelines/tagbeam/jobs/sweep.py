@@ -33,7 +33,8 @@ def sweep(
     test_files = match_inputs(test)
     corpus = plan_shards(_held_apart(match_inputs(inputs), test_files), options, shard_size)
     gold = plan_shards(test_files, options, shard_size)
-    with gathering(rejects, corpus + gold) as skipped:
+    shards = corpus + [shard for shard in gold if shard not in corpus]
+    with gathering(rejects, shards) as skipped:
 
         def build(pipeline: beam.Pipeline) -> beam.PCollection:
             return (
