@@ -3,14 +3,10 @@
 Models store these hashes, so changing one changes the artifact's format.
 """
 
-from typing import Any
-
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 
 from hmmcore.compiled import I64, U8, inlined, int64, kernel
+from hmmcore.intrinsics import item, load_eight
 
 _ODD = 0x2545F4914F6CDD1D
 _VALUE_BITS = 28
@@ -18,21 +14,11 @@ _VALUE_MASK = (1 << _VALUE_BITS) - 1
 ABSENT = -1
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _load_eight(typing_context: Any, data: Any, start: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        array = context.make_array(signature.args[0])(context, builder, arguments[0])
-        address = builder.gep(array.data, [arguments[1]])
-        return builder.load(builder.bitcast(address, ir.IntType(64).as_pointer()), align=1)
-
-    return types.int64(data, types.int64), build
-
-
 @inlined
 def eight_bytes(data: U8, start: int, length: int) -> int:
     """Up to eight bytes as one little-endian integer, with zeros past `length`."""
     if start + 8 <= len(data):
-        value: int = _load_eight(data, start)
+        value: int = load_eight(data, start)
     else:
         value = 0
         for offset in range(len(data) - start):
@@ -62,7 +48,8 @@ def _slot_of(index: I64, key: int) -> int:
     """Where a key is or would go. A slot holds the key's top bits and its value plus one."""
     mask = len(index) - 1
     slot = key & mask
-    while index[slot] != 0 and (index[slot] ^ key) >> _VALUE_BITS != 0:
+    # One test for both a hit and a miss, because either is likely and a collision is not.
+    while min(np.uint64(item(index, slot)), np.uint64((item(index, slot) ^ key) >> _VALUE_BITS)):
         slot = (slot + 1) & mask
     return slot
 
@@ -70,7 +57,7 @@ def _slot_of(index: I64, key: int) -> int:
 @inlined
 def find(index: I64, key: int) -> int:
     """The position of `key` in the array that `index_of` was given, or ABSENT."""
-    position: int = (index[_slot_of(index, key)] & _VALUE_MASK) - 1
+    position: int = (item(index, _slot_of(index, key)) & _VALUE_MASK) - 1
     return position
 
 

@@ -12,33 +12,45 @@ from hmmcore import cpython
 from hmmcore.batch import Batch
 from hmmcore.compiled import I32, I64, U8, U16, object_kernel
 from hmmcore.errors import InputError
+from hmmcore.intrinsics import put
 
 _MAX_BYTES = 2**31 - 1
 _BAD_WORD = -1
+_AHEAD, _SHORT, _PAGE = 16, 16, 4096
 
 
 @object_kernel
-def _gather(sentences: int, data: U8, words: I32, starts: I32, length: I64) -> int:
-    """Copy the words that fit into `data`. Returns the bytes that all need, or _BAD_WORD."""
-    size = 0
-    word = 0
+def _gather(sentences: int, data: U8, words: I32, starts: I32, objects: I64) -> int:
+    """Copy the words that fit into `data`. Returns the bytes that all need, or _BAD_WORD.
+
+    `objects` is room for each word's address and _AHEAD more. The first also receives each length.
+    """
+    count = 0
     for number in range(len(starts) - 1):
         sentence = cpython.list_item(sentences, number)
-        starts[number] = word
-        for position in range(min(cpython.list_size(sentence), len(words) - word)):
-            utf8 = cpython.utf8_of(
-                cpython.list_item(sentence, position), cpython.address_of(length)
-            )
-            if utf8 == 0 or length[0] == 0:
-                cpython.clear_error()
-                return _BAD_WORD
-            if size + length[0] <= len(data):
-                cpython.copy_memory(cpython.address_of(data) + size, utf8, length[0])
-            words[word, 0] = size
-            size += length[0]
-            words[word, 1] = size
-            word += 1
-    starts[len(starts) - 1] = word
+        starts[number] = count
+        for position in range(min(cpython.list_size(sentence), len(words) - count)):
+            put(objects, count, cpython.list_item(sentence, position))
+            count += 1
+    starts[len(starts) - 1] = count
+
+    size = 0
+    for word in range(count):
+        # A corpus's strings lie all over the heap, so ask for each well before it is needed.
+        cpython.prefetch(objects[word + _AHEAD])
+        cpython.prefetch(objects[word + _AHEAD] + 64)
+        utf8 = cpython.utf8_of(objects[word], cpython.address_of(objects))
+        length = objects[0]
+        if utf8 == 0 or length == 0:
+            cpython.clear_error()
+            return _BAD_WORD
+        # A copy of fixed size needs no branch on the length, and is safe within the string's page.
+        if length <= _SHORT and size + _SHORT <= len(data) and utf8 & _PAGE - 1 <= _PAGE - _SHORT:
+            cpython.copy_memory(cpython.address_of(data) + size, utf8, _SHORT)
+        elif size + length <= len(data):
+            cpython.copy_memory(cpython.address_of(data) + size, utf8, length)
+        words[word, 0], words[word, 1] = size, size + length
+        size += length
     return size
 
 
@@ -84,7 +96,7 @@ def batch_of(sentences: Iterable[Sequence[str]], first: int = 0) -> Batch:
     room = 12 * count
     while room <= _MAX_BYTES:
         data = np.empty(room, np.uint8)
-        size = _gather(id(lists), data, words, starts, np.empty(1, np.int64))
+        size = _gather(id(lists), data, words, starts, np.empty(count + _AHEAD, np.int64))
         if size == _BAD_WORD:
             _refuse_bad_word(lists, first)
         elif size <= room:

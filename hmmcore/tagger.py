@@ -43,13 +43,17 @@ class Tagger:
         result: list[list[str]] = []
         remaining = iter([sentences] if isinstance(sentences, str) else sentences)
         while some := list(itertools.islice(remaining, SENTENCES_AT_ONCE)):
-            batch = batch_of(some, len(result))
-            result += tag_lists(self._names, self.decode(batch).tags, batch.sentences)
+            result += self._tags_of(some, len(result))
         return result
+
+    def _tags_of(self, sentences: Iterable[Sequence[str]], first: int = 0) -> list[list[str]]:
+        batch = batch_of(sentences, first)
+        return tag_lists(self._names, self._engine.decode(batch).tags, batch.sentences)
 
     def tag(self, words: Sequence[str]) -> list[tuple[str, str]]:
         """One sentence's words, each with its tag."""
-        return self.tag_sents([words])[0]
+        lists = as_lists((words,))
+        return list(zip(lists[0], self._tags_of(lists)[0], strict=True))
 
     def tag_text(self, text: str, sentence_per_line: bool = False) -> list[list[tuple[str, str]]]:
         """A raw text's sentences, split as the training corpus was, with each word's tag."""

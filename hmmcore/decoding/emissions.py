@@ -4,11 +4,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmcore.compiled import F32, I32, I64, U8, U16, Bools, inlined, kernel
+from hmmcore.compiled import F32, I32, I64, U8, U16, inlined, kernel
 from hmmcore.decoding.guess import Guesser, Scratch, guess_shares
-from hmmcore.decoding.lattice import CLASS_ROW, CODE, EMISSION, INSIDE, OPENING, TAG, WORD_ROW
+from hmmcore.decoding.lattice import (
+    CLASS_ROW,
+    CODE,
+    CODE_ROW,
+    EMISSION,
+    INSIDE,
+    KNOWN,
+    OPENING,
+    TAG,
+    WORD_ROW,
+)
 from hmmcore.decoding.sparse import SCALE
-from hmmcore.decoding.tables import RowIndex
+from hmmcore.decoding.tables import BASE, CODE_BASE, LEFTOVER, RowIndex
 from hmmcore.hashing import ABSENT, find, index_of, mix
 from hmmcore.model import FIELD_BITS, Model, Rows
 from hmmcore.words.features import Relatives, other_casing
@@ -163,9 +173,11 @@ def _write_candidates(emissions: Emissions, word: Spelling, scratch: Scratch, ou
                 shared = find(finder, mix(0, word.case << CASE_SHIFT << FIELD_BITS | tag))
             log_ratio = np.log(scratch.shares[tag]) - emissions.log_priors[tag]
             out[count, TAG] = tag
-            out[count, EMISSION] = np.rint(log_ratio * SCALE) + rows[own, 1] + rows[shared, 1]
-            out[count, WORD_ROW] = rows[own, 0]
-            out[count, CLASS_ROW] = rows[shared, 0]
+            leftover = rows[own, LEFTOVER] + rows[shared, LEFTOVER]
+            out[count, EMISSION] = np.rint(log_ratio * SCALE) + leftover
+            out[count, WORD_ROW] = rows[own, BASE]
+            out[count, CODE_ROW] = rows[own, CODE_BASE]
+            out[count, CLASS_ROW] = rows[shared, BASE]
             out[count, CODE] = code_of(word)
             count += 1
     return count
@@ -179,7 +191,6 @@ def describe(
     candidates: I32,
     used: int,
     entries: I32,
-    known: Bools,
 ) -> tuple[int, int, int]:
     """Append the candidates of packed words while there is room, and fill their `entries`.
 
@@ -188,7 +199,7 @@ def describe(
     number = at = count = 0
     while at < len(text) and used + 2 * emissions.most_candidates <= len(candidates):
         word = spell(text, at, scratch.letters)
-        known[number] = tag_shares(emissions, text, word, scratch)
+        entries[number, KNOWN] = tag_shares(emissions, text, word, scratch)
         for place in range(INSIDE, OPENING + 1, OPENING):
             if place == INSIDE or add_opening_shares(emissions, word, scratch):
                 count = _write_candidates(emissions, word, scratch, candidates[used:])

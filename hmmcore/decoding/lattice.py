@@ -2,15 +2,18 @@
 
 from typing import NamedTuple
 
-from hmmcore.compiled import I32, inlined, int64
+from hmmcore.compiled import I32, inlined
 from hmmcore.decoding.sparse import cell_at, link_of, score_of
 from hmmcore.decoding.tables import Sequences
+from hmmcore.intrinsics import item, pick
 
 # The columns of a candidate: its tag, its score alone, the bases of its rows, its word's code.
-TAG, EMISSION, WORD_ROW, CLASS_ROW, CODE = range(5)
-CANDIDATE_SIZE = 5
-# The columns of an entry: its first candidate and their number, inside a sentence and opening one.
-INSIDE, OPENING = 0, 2
+TAG, EMISSION, WORD_ROW, CLASS_ROW, CODE_ROW, CODE = range(6)
+CANDIDATE_SIZE = 6
+# The columns of an entry: its first candidate and their number, inside a sentence and opening one,
+# and whether training saw the word.
+INSIDE, OPENING, KNOWN = 0, 2, 4
+ENTRY_SIZE = 5
 
 # What two candidates in a row say about the next tag: rows of `trigrams`, `between` and `leading`.
 Outlook = tuple[int, int, int]
@@ -21,7 +24,7 @@ class Lattice(NamedTuple):
 
     Attributes:
         candidates: (candidates, CANDIDATE_SIZE). Row 0 is the sentence boundary.
-        entries: (distinct words, 4), each one's candidates.
+        entries: (distinct words, ENTRY_SIZE)
         words: (words,), each one's row in `entries`.
         sentences: as in `Batch`.
     """
@@ -36,29 +39,44 @@ class Lattice(NamedTuple):
 def choices_at(lattice: Lattice, word: int, start: int, end: int) -> tuple[int, int]:
     """A word's first candidate and their number. Outside the sentence, that is the boundary."""
     if start <= word < end:
-        entry, place = lattice.words[word], OPENING if word == start else INSIDE
-        return int64(lattice.entries[entry, place]), int64(lattice.entries[entry, place + 1])
+        at = item(lattice.words, word) * ENTRY_SIZE + pick(word == start, OPENING, INSIDE)
+        return item(lattice.entries, at), item(lattice.entries, at + 1)
     return 0, 1
 
 
 @inlined
-def step(sequences: Sequences, candidates: I32, left: int, right: int) -> tuple[int, Outlook]:
-    """The score of candidate `right` after `left`, except for `triple_score`."""
+def field(candidates: I32, candidate: int, column: int) -> int:
+    value: int = item(candidates, candidate * CANDIDATE_SIZE + column)
+    return value
+
+
+@inlined
+def pair_row(sequences: Sequences, candidates: I32, left: int, right: int) -> int:
+    """The row of `pairs` for a candidate and the next word, of which `right` is any candidate."""
+    row, code = field(candidates, left, CODE_ROW), field(candidates, right, CODE)
+    return link_of(cell_at(sequences.codes, row, code))
+
+
+@inlined
+def step(
+    sequences: Sequences, candidates: I32, left: int, right: int, pairs: int
+) -> tuple[int, Outlook]:
+    """The score of candidate `right` after `left`, given their `pair_row`, less `triple_score`."""
     states, words, leaves = sequences.states, sequences.words, sequences.leaves
-    first, second = candidates[left, TAG], candidates[right, TAG]
-    before = cell_at(words, candidates[right, WORD_ROW], first)
-    after = cell_at(words, candidates[left, WORD_ROW], states + second)
-    pair = cell_at(words, candidates[left, WORD_ROW], 2 * states + candidates[right, CODE])
-    bigram = first * states + second
-    score = sequences.bigrams[bigram, 0] + candidates[right, EMISSION]
-    score += score_of(before) + score_of(after) + score_of(cell_at(leaves, link_of(pair), second))
-    score += score_of(cell_at(leaves, candidates[right, CLASS_ROW], first))
-    score += score_of(cell_at(leaves, candidates[left, CLASS_ROW], states + second))
-    return score, (int64(sequences.bigrams[bigram, 1]), link_of(before), link_of(after))
+    first, second = field(candidates, left, TAG), field(candidates, right, TAG)
+    before = cell_at(words, field(candidates, right, WORD_ROW), first)
+    after = cell_at(words, field(candidates, left, WORD_ROW), states + second)
+    others = cell_at(leaves, pairs, second)
+    others += cell_at(leaves, field(candidates, right, CLASS_ROW), first)
+    others += cell_at(leaves, field(candidates, left, CLASS_ROW), states + second)
+    bigram = 2 * (first * states + second)
+    score = item(sequences.bigrams, bigram) + field(candidates, right, EMISSION)
+    outlook = item(sequences.bigrams, bigram + 1), link_of(before), link_of(after)
+    return score + score_of(before + after + others), outlook
 
 
 @inlined
 def triple_score(sequences: Sequences, outlook: Outlook, tag: int) -> int:
     leaves = sequences.leaves
-    score = score_of(cell_at(leaves, outlook[0], tag)) + score_of(cell_at(leaves, outlook[1], tag))
-    return score + score_of(cell_at(leaves, outlook[2], tag))
+    cells = cell_at(leaves, outlook[0], tag) + cell_at(leaves, outlook[1], tag)
+    return score_of(cells + cell_at(leaves, outlook[2], tag))

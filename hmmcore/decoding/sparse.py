@@ -8,13 +8,17 @@ a further row, so a look-up is one load and no branch. Base 0 is an empty row.
 import numpy as np
 
 from hmmcore.compiled import F32, F64, I64, inlined, kernel
+from hmmcore.errors import ArtifactError
+from hmmcore.intrinsics import item, pick
 
 # Scores are natural logs in fixed point, with this many steps to 1.
 SCALE = 1 << 13
 COLUMN_BITS = 16
-_SCORE_SHIFT = 44
+# There is room above the link and in the score to add a few cells before the score is taken out.
+_MAX_CELLS = 1 << 25
+_SCORE_SHIFT = 42
 _FREE = (1 << COLUMN_BITS) - 1
-_MAX_LOG = 30
+_MAX_LOG = 40
 
 
 def scores_of(logs: F32 | F64) -> I64:
@@ -29,8 +33,9 @@ def contents_of(logs: F32, links: I64 | int = 0) -> I64:
 
 @inlined
 def cell_at(cells: I64, base: int, column: int) -> int:
-    cell: int = cells[np.uint64(base + column)]
-    return cell if cell & _FREE == column else 0
+    cell = item(cells, base + column)
+    found: int = pick(np.uint16(cell) == np.uint16(column), cell, 0)
+    return found
 
 
 @inlined
@@ -68,9 +73,10 @@ def overlay(starts: I64, filled: I64, width: int) -> tuple[I64, I64]:
     """All cells and each row's base. Row r has `filled[starts[r]:starts[r + 1]]`, with columns."""
     bases = np.empty(len(starts) - 1, np.int64)
     room = 3 * len(filled) + len(bases) + width
-    while True:
-        cells = np.full(room, _FREE)
+    while room < 2 * _MAX_CELLS:
+        cells = np.full(min(room, _MAX_CELLS), _FREE)
         used = _place(starts, filled, width, cells, bases)
         if used >= 0:
             return cells[:used], bases
         room *= 2
+    raise ArtifactError("the model's tables are too large to tag with. Train on fewer tags.")

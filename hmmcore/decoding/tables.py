@@ -21,8 +21,9 @@ class Sequences(NamedTuple):
         second_order: whether any score depends on three tags.
         bigrams: (states², 2), for two tags in a row: the bigram's score plus the leftover of the
             trigram that will follow, and the base of that trigram's row in `leaves`.
-        words: overlaid rows of a word and its tag. The columns are the tag before, the tag after
-            and the next word's code; they link to its rows of `between`, `leading` and `pairs`.
+        words: overlaid rows of a word and its tag. The columns are the tag before, then the tag
+            after; they link to its rows of `between` and `leading`.
+        codes: the same, with the next word's code as the column, linking to its rows of `pairs`.
         leaves: the overlaid rows of all other tables.
     """
 
@@ -30,7 +31,11 @@ class Sequences(NamedTuple):
     second_order: bool
     bigrams: I32
     words: I64
+    codes: I64
     leaves: I64
+
+
+BASE, LEFTOVER, CODE_BASE = range(3)
 
 
 class RowIndex(NamedTuple):
@@ -39,7 +44,7 @@ class RowIndex(NamedTuple):
     Attributes:
         finder: finds the position in `rows` of a class `joined` with a tag and mixed with 0, or of
             a folded word mixed with a tag.
-        rows: (rows + 1, 2), the base and the leftover. The last is for ABSENT.
+        rows: (rows + 1, 3), with the columns above. The last is for ABSENT.
     """
 
     finder: I64
@@ -77,20 +82,20 @@ def _lay_leaves(tables: list[Backoff], width: int) -> tuple[I64, list[I64]]:
     return cells, np.split(bases, np.cumsum([len(table.keys) for table in tables[:-1]]))
 
 
-def _lay_words(model: Model, link_bases: list[I64], states: int) -> tuple[I64, I64, I64]:
-    """The cells, and the key and base of each row."""
-    _, near, *linked = model.context
-    places = [near.keys[near.bonuses.owners()] << COLUMN_BITS | near.bonuses.columns]
-    contents = [contents_of(near.weight * near.bonuses.values)]
-    for number, (table, bases) in enumerate(zip(linked, link_bases, strict=True)):
-        row, column = split(table.keys, 2)
-        places.append(row << COLUMN_BITS | column + number * states)
-        contents.append(contents_of(table.weight * table.leftover, bases))
-    merged = Table.summed(np.concatenate(places), np.concatenate(contents), in_runs=True)
+def _lay_by_word(parts: list[tuple[I64, I64, I64]], width: int) -> tuple[I64, I64, I64]:
+    """From cells as (row keys, columns, contents): all cells, and the key and base of each row."""
+    rows, columns, contents = map(np.concatenate, zip(*parts, strict=True))
+    merged = Table.summed(rows << COLUMN_BITS | columns, contents, in_runs=True)
     rows, columns = np.divmod(merged.keys, 1 << COLUMN_BITS)
-    starts = np.flatnonzero(np.diff(rows, prepend=-1, append=-2))[: None if len(rows) else 1]
-    cells, bases = overlay(starts, merged.values | columns, 2 * states + LONG + 1)
-    return cells, rows[starts[:-1]], bases
+    starts = np.flatnonzero(np.diff(rows, prepend=-1))
+    cells, bases = overlay(np.append(starts, len(rows)), merged.values | columns, width)
+    return cells, rows[starts], bases
+
+
+def _links(table: Backoff, bases: I64, first_column: int = 0) -> tuple[I64, I64, I64]:
+    """A cell of a word's row for each row of the table, with its leftover and a link to it."""
+    row, column = split(table.keys, 2)
+    return row, first_column + column, contents_of(table.weight * table.leftover, bases)
 
 
 def _bigram_table(model: Model, trigram_bases: I64) -> I32:
@@ -112,20 +117,31 @@ def _bigram_table(model: Model, trigram_bases: I64) -> I32:
 def lay_out(model: Model, folded: I64) -> tuple[Sequences, RowIndex]:
     """`folded` has the `Spelling.folded` of each word of the lexicon."""
     states = len(model.tag_counts)
-    classes, near, *linked = model.context
+    classes, near, between, leading, pairs = model.context
     classes = _with_cases(classes)
-    leaves, (trigram_bases, class_bases, *link_bases) = _lay_leaves(
-        [model.trigrams, classes, *linked], 2 * states
+    leaves, (trigram_bases, class_bases, between_bases, leading_bases, pair_bases) = _lay_leaves(
+        [model.trigrams, classes, between, leading, pairs], 2 * states
     )
-    words, word_keys, word_bases = _lay_words(model, link_bases, states)
-    second_order = any(len(table.keys) for table in (model.trigrams, *linked[:2]))
-    sequences = Sequences(states, second_order, _bigram_table(model, trigram_bases), words, leaves)
+    own = near.bonuses
+    sides = [
+        (near.keys[own.owners()], own.columns, contents_of(near.weight * own.values)),
+        _links(between, between_bases),
+        _links(leading, leading_bases, states),
+    ]
+    words, word_keys, word_bases = _lay_by_word(sides, 2 * states)
+    codes, code_keys, code_bases = _lay_by_word([_links(pairs, pair_bases)], LONG + 1)
+    second_order = any(len(table.keys) for table in (model.trigrams, between, leading))
+    bigrams = _bigram_table(model, trigram_bases)
 
-    rows = np.zeros((len(class_bases) + len(word_bases) + 1, 2), np.int32)
-    rows[:-1, 0] = np.concatenate([class_bases, word_bases])
-    rows[: len(class_bases), 1] = scores_of(classes.weight * classes.leftover)
-    own_rows = len(class_bases) + np.searchsorted(word_keys, near.keys)
-    rows[own_rows, 1] = scores_of(near.weight * near.leftover)
-    word, tag = split(word_keys, 2)
+    owners = np.union1d(word_keys, code_keys)
+    rows = np.zeros((len(class_bases) + len(owners) + 1, 3), np.int32)
+    shared, own_rows = rows[: len(class_bases)], rows[len(class_bases) :]
+    shared[:, BASE], shared[:, LEFTOVER] = class_bases, scores_of(classes.weight * classes.leftover)
+    own_rows[np.searchsorted(owners, word_keys), BASE] = word_bases
+    own_rows[np.searchsorted(owners, code_keys), CODE_BASE] = code_bases
+    at = np.searchsorted(owners, near.keys)
+    own_rows[at, LEFTOVER] = scores_of(near.weight * near.leftover)
+    word, tag = split(owners, 2)
     keys = np.concatenate([mixed(0 * classes.keys, classes.keys), mixed(folded[word], tag)])
+    sequences = Sequences(states, second_order, bigrams, words, codes, leaves)
     return sequences, RowIndex(index_of(keys), rows)

@@ -67,4 +67,5 @@ def smooth_trigrams(trigrams: Table, bigrams: Bigrams) -> Smoothed:
     keys = joined(state_of(whole.before, states), whole.tag, state_of(whole.after, states))
     cells = Table.summed(keys, whole.values)
     _, second, third = split(cells.keys, 3)
-    return witten_bell(cells, bigrams.probabilities[second, third], TRIGRAM_CAUTION)
+    general = bigrams.probabilities[second, third]
+    return witten_bell(cells, general, TRIGRAM_CAUTION).informative(-np.inf)

@@ -1,0 +1,85 @@
+"""Machine operations for the innermost loops, which numba has no spelling for."""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic as _intrinsic
+
+intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = _intrinsic
+
+
+def _address(context: Any, builder: Any, kind: Any, value: Any, index: Any, items: int = 1) -> Any:
+    """Of an item of a contiguous array, read as flat. Checked under NUMBA_BOUNDSCHECK."""
+    array = context.make_array(kind)(context, builder, value)
+    if context.enable_boundscheck:
+        for edge in (index, builder.add(index, index.type(items - 1))):
+            cgutils.do_boundscheck(context, builder, edge, array.nitems)
+    return builder.gep(array.data, [index], inbounds=True)
+
+
+@intrinsic
+def item(typing_context: Any, array: Any, index: Any) -> Any:
+    """`array.flat[index]` as a 64-bit integer, without the test for a negative index."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        value = builder.load(_address(context, builder, array, *arguments))
+        return context.cast(builder, value, array.dtype, types.int64)
+
+    return types.int64(array, types.int64), build
+
+
+@intrinsic
+def put(typing_context: Any, array: Any, index: Any, value: Any) -> Any:
+    """`array.flat[index] = value`, likewise."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        narrow = context.cast(builder, arguments[2], types.int64, array.dtype)
+        builder.store(narrow, _address(context, builder, array, *arguments[:2]))
+        return context.get_dummy_value()
+
+    return types.void(array, types.int64, types.int64), build
+
+
+@intrinsic
+def pick(typing_context: Any, condition: Any, chosen: Any, otherwise: Any) -> Any:
+    """`chosen if condition else otherwise`, which LLVM may not turn into a branch."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        result = builder.select(*arguments)
+        result.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return result
+
+    return types.int64(types.boolean, types.int64, types.int64), build
+
+
+@intrinsic
+def load_eight(typing_context: Any, data: Any, start: Any) -> Any:
+    """Eight bytes as one integer."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = _address(context, builder, data, *arguments, items=8)
+        return builder.load(builder.bitcast(address, ir.IntType(64).as_pointer()), align=1)
+
+    return types.int64(data, types.int64), build
+
+
+@intrinsic
+def add_sixteen(typing_context: Any, sums: Any, at: Any, values: Any, start: Any) -> Any:
+    """`sums[at : at + 16] += values.flat[start : start + 16]`, for signed integers."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        def vector(kind: Any, array: Any, index: Any) -> Any:
+            lanes = ir.VectorType(context.get_data_type(kind.dtype), 16)
+            address = _address(context, builder, kind, array, index, items=16)
+            return builder.bitcast(address, lanes.as_pointer())
+
+        target = vector(sums, *arguments[:2])
+        before = builder.load(target, align=1)
+        addend = builder.sext(builder.load(vector(values, *arguments[2:]), align=1), before.type)
+        builder.store(builder.add(before, addend), target, align=1)
+        return context.get_dummy_value()
+
+    return types.void(sums, types.int64, values, types.int64), build
