@@ -43,3 +43,19 @@ def inlined(function: _Function) -> _Function:
     """Compile a function that only kernels call. Calling it from Python is not possible."""
     options = {"forceinline": True, "no_cpython_wrapper": True, **_OPTIONS}
     return cast(_Function, numba.njit(**options)(function))
+
+
+def fixed_types(dispatcher: _Function) -> Callable[..., Any]:
+    """Skip numba's choice of a compiled version, for a kernel that always gets the same types.
+
+    Working out the types of nested tuples of arrays takes longer than tagging a sentence.
+    """
+    entry = None
+
+    def call(*arguments: Any) -> Any:
+        nonlocal entry
+        if entry is None:
+            entry = cast(Any, dispatcher).compile(tuple(map(numba.typeof, arguments)))
+        return entry(*arguments)
+
+    return call

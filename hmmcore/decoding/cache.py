@@ -4,16 +4,19 @@ import numpy as np
 
 from hmmcore.batch import Batch
 from hmmcore.compiled import I32
-from hmmcore.decoding.emissions import Emissions, describe
+from hmmcore.decoding.allowed import Allowed
+from hmmcore.decoding.candidates import describe
+from hmmcore.decoding.emissions import Emissions
 from hmmcore.decoding.guess import Scratch
 from hmmcore.decoding.lattice import CANDIDATE_SIZE, CODE, ENTRY_SIZE, TAG, Lattice
-from hmmcore.vocabulary import Vocabulary
+from hmmcore.vocabulary import Vocabulary, pack
 from hmmcore.words.spelling import LONG, plain
 
 _MAX_WORDS = 400_000
 _MAX_TEXT = 1 << 24
 _MAX_CANDIDATES = 1_500_000
 _FIRST_WORDS = 1 << 16
+_NONE_FIXED = np.empty(0, np.int32)
 
 
 def _doubled(table: I32, used: int) -> I32:
@@ -23,44 +26,52 @@ def _doubled(table: I32, used: int) -> I32:
 
 
 class WordCache:
-    def __init__(self, emissions: Emissions) -> None:
-        self._emissions = emissions
-        self._scratch = Scratch.new(len(emissions.log_priors))
+    def __init__(self, emissions: Emissions, allowed: Allowed) -> None:
+        self._tables = emissions, allowed, Scratch.new(len(emissions.log_priors))
         self._entries = np.empty((_FIRST_WORDS, ENTRY_SIZE), np.int32)
         self._candidates = np.zeros((4 * _FIRST_WORDS, CANDIDATE_SIZE), np.int32)
         self._candidates[0, TAG], self._candidates[0, CODE] = len(emissions.log_priors), LONG
         self._forget()
 
-    def lattice(self, batch: Batch) -> Lattice:
-        """The lattice of these sentences, good until the next call."""
+    def lattice(self, batch: Batch, fixed: I32 | None = None) -> Lattice:
+        """The lattice of these sentences, good until the next call.
+
+        `fixed` has for each word the one tag that it must take, or -1.
+        """
         if self._full:
             self._forget()
-        words = self._vocabulary.intern(batch.data, batch.words)
-        if len(self._vocabulary) > self._described:
-            self._describe_new_words()
+        vocabulary = self._vocabulary
+        words = vocabulary.intern(batch.data, batch.words)
+        size = len(vocabulary)
+        if size > self._described:
+            self._used = self._describe(vocabulary.packed(self._described), _NONE_FIXED, size)
+            self._described = size
+            crowded = size > _MAX_WORDS or self._used > _MAX_CANDIDATES
+            self._full = crowded or vocabulary.text_size > _MAX_TEXT
+        if fixed is not None:
+            # These get entries past the remembered ones, which the next new words overwrite.
+            places = np.flatnonzero(fixed >= 0)
+            spellings = pack(batch.data[start:end] for start, end in batch.words[places].tolist())
+            self._describe(spellings, fixed[places].astype(np.int32), size + len(places))
+            words[places] = size + np.arange(len(places))
         return Lattice(self._candidates, self._entries, words, batch.sentences)
 
     def _forget(self) -> None:
         self._vocabulary = Vocabulary(_FIRST_WORDS)
         self._described, self._used, self._full = 0, 1, False
 
-    def _describe_new_words(self) -> None:
-        size = len(self._vocabulary)
+    def _describe(self, packed: bytes, fixed: I32, size: int) -> int:
+        """Fill the entries up to `size` from these words. Returns how many candidates there are."""
+        done, used = self._described, self._used
         while size > len(self._entries):
-            self._entries = _doubled(self._entries, self._described)
-        text = np.frombuffer(plain(self._vocabulary.packed(self._described)), np.uint8)
+            self._entries = _doubled(self._entries, done)
+        text = np.frombuffer(plain(packed), np.uint8)
         while True:
-            entries = self._entries[self._described :]
-            count, read, self._used = describe(
-                self._emissions, self._scratch, text, self._candidates, self._used, entries
+            count, read, used = describe(
+                *self._tables, text, fixed, self._candidates, used, self._entries[done:]
             )
-            self._described += count
-            if self._described == size:
-                break
-            text = text[read:]
-            self._candidates = _doubled(self._candidates, self._used)
-        self._full = (
-            size > _MAX_WORDS
-            or self._used > _MAX_CANDIDATES
-            or self._vocabulary.text_size > _MAX_TEXT
-        )
+            done += count
+            if done == size:
+                return int(used)
+            text, fixed = text[read:], fixed[count:]
+            self._candidates = _doubled(self._candidates, used)

@@ -1,37 +1,21 @@
-"""From a word's spelling to its candidate tags and their scores."""
+"""P(tag | word), from its counts and from what stands in for them."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from hmmcore.compiled import F32, I32, I64, U8, U16, inlined, kernel
+from hmmcore.compiled import F32, I64, U8, U16, inlined
 from hmmcore.decoding.guess import Guesser, Scratch, guess_shares
-from hmmcore.decoding.lattice import (
-    CLASS_ROW,
-    CODE,
-    CODE_ROW,
-    EMISSION,
-    INSIDE,
-    KNOWN,
-    OPENING,
-    TAG,
-    WORD_ROW,
-)
-from hmmcore.decoding.sparse import SCALE
-from hmmcore.decoding.tables import BASE, CODE_BASE, LEFTOVER, RowIndex
-from hmmcore.hashing import ABSENT, find, index_of, mix
-from hmmcore.model import FIELD_BITS, Model, Rows
+from hmmcore.decoding.tables import RowIndex
+from hmmcore.hashing import ABSENT, find, index_of
+from hmmcore.model import Model, Rows
 from hmmcore.words.features import Relatives, other_casing
 from hmmcore.words.spelling import (
     CAPITALISED,
-    CASE_SHIFT,
     UPPER,
     Keys,
     Spelling,
-    class_of,
-    code_of,
     ending_key,
-    spell,
 )
 
 OPENING_WEIGHT = 3.0
@@ -41,7 +25,7 @@ PRIOR_WEIGHT = 0.9
 MIN_SHARE = 0.01
 MOST_CANDIDATES = 24
 # Equation 1 allows every tag that has a count. The decoder takes up to 256.
-_PAPER_LIMITS = (1e-20, 256)
+_PAPER_LIMITS = (0.0, 256)
 
 
 class Emissions(NamedTuple):
@@ -139,72 +123,3 @@ def add_opening_shares(emissions: Emissions, word: Spelling, scratch: Scratch) -
         total += emissions.counts[cell]
     _add_counts(emissions, other, OPENING_WEIGHT / total, scratch.shares)
     return True
-
-
-@inlined
-def _floor(emissions: Emissions, shares: F32) -> float:
-    """A share that at most `most_candidates` tags are above, ties aside."""
-    tags = len(emissions.log_priors)
-    best = shares[0]
-    for tag in range(tags):
-        best = max(best, shares[tag])
-    floor: float = emissions.min_share * best
-    while tags > emissions.most_candidates and floor * 1.25 < best:
-        above = 0
-        for tag in range(tags):
-            above += shares[tag] >= floor
-        if above <= emissions.most_candidates:
-            break
-        floor *= 1.25
-    return floor
-
-
-@inlined
-def _write_candidates(emissions: Emissions, word: Spelling, scratch: Scratch, out: I32) -> int:
-    floor = _floor(emissions, scratch.shares)
-    finder, rows = emissions.row_index
-    word_class = class_of(word, scratch.letters)
-    count = 0
-    for tag in range(len(emissions.log_priors)):
-        if scratch.shares[tag] >= floor and count < emissions.most_candidates:
-            own = find(finder, mix(word.folded, tag))
-            shared = find(finder, mix(0, word_class << FIELD_BITS | tag))
-            if shared == ABSENT:
-                shared = find(finder, mix(0, word.case << CASE_SHIFT << FIELD_BITS | tag))
-            log_ratio = np.log(scratch.shares[tag]) - emissions.log_priors[tag]
-            out[count, TAG] = tag
-            leftover = rows[own, LEFTOVER] + rows[shared, LEFTOVER]
-            out[count, EMISSION] = np.rint(log_ratio * SCALE) + leftover
-            out[count, WORD_ROW] = rows[own, BASE]
-            out[count, CODE_ROW] = rows[own, CODE_BASE]
-            out[count, CLASS_ROW] = rows[shared, BASE]
-            out[count, CODE] = code_of(word)
-            count += 1
-    return count
-
-
-@kernel
-def describe(
-    emissions: Emissions,
-    scratch: Scratch,
-    text: U8,
-    candidates: I32,
-    used: int,
-    entries: I32,
-) -> tuple[int, int, int]:
-    """Append the candidates of packed words while there is room, and fill their `entries`.
-
-    Returns how many words and bytes were read, and how many candidates there now are.
-    """
-    number = at = count = 0
-    while at < len(text) and used + 2 * emissions.most_candidates <= len(candidates):
-        word = spell(text, at, scratch.letters)
-        entries[number, KNOWN] = tag_shares(emissions, text, word, scratch)
-        for place in range(INSIDE, OPENING + 1, OPENING):
-            if place == INSIDE or add_opening_shares(emissions, word, scratch):
-                count = _write_candidates(emissions, word, scratch, candidates[used:])
-                used += count
-            entries[number, place], entries[number, place + 1] = used - count, count
-        number += 1
-        at = word.end + 1
-    return number, at, used

@@ -1,46 +1,102 @@
 """A model's tables, shared by all threads, and the working memory of each thread."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from hmmcore.batch import Batch
+from hmmcore.compiled import F32, F64, I32
+from hmmcore.decoding.allowed import Allowed
 from hmmcore.decoding.cache import WordCache
+from hmmcore.decoding.confidence import find_confidences
 from hmmcore.decoding.emissions import Emissions
+from hmmcore.decoding.graph import Graph, powers_of
+from hmmcore.decoding.lattice import Lattice
+from hmmcore.decoding.n_best import Alternatives, Search, find_alternatives
 from hmmcore.decoding.tables import Sequences, lay_out
 from hmmcore.decoding.viterbi import Decoded, Decoder
 from hmmcore.model import Model
 from hmmcore.words.spelling import keys_of
 
-__all__ = ["SENTENCES_AT_ONCE", "Decoded", "Engine"]
+__all__ = ["SENTENCES_AT_ONCE", "Alternatives", "Decoded", "Engine"]
 
 # Text goes through the stages this many sentences at a time, which bounds the memory between them.
 SENTENCES_AT_ONCE = 8192
+# The default model's tables overlap in what they know. Scaling its scores by this makes up for it.
+SHARPNESS = 0.8
 
 
 class _Workspace(threading.local):
-    def __init__(self, emissions: Emissions, sequences: Sequences) -> None:
-        self.cache = WordCache(emissions)
+    def __init__(self, emissions: Emissions, allowed: Allowed, sequences: Sequences) -> None:
+        self.cache = WordCache(emissions, allowed)
         self.decoder = Decoder(sequences, emissions.most_candidates)
 
 
-def _slices(batch: Batch) -> Iterator[Batch]:
+def _slices(batch: Batch, fixed: I32 | None) -> Iterator[tuple[Batch, I32 | None]]:
     for first in range(0, batch.sentence_count, SENTENCES_AT_ONCE):
         sentences = batch.sentences[first : first + SENTENCES_AT_ONCE + 1]
-        yield Batch(batch.data, batch.words[sentences[0] : sentences[-1]], sentences - sentences[0])
+        words = slice(sentences[0], sentences[-1])
+        part = Batch(batch.data, batch.words[words], sentences - sentences[0])
+        yield part, None if fixed is None else fixed[words]
 
 
 class Engine:
-    def __init__(self, model: Model) -> None:
+    """Decodes batches. Tags are positions in `Model.tags`, and the caller has checked them.
+
+    `allowed` limits some words to some tags. A method's `fixed` has for each word of the batch the
+    one tag that it must take, or -1.
+    """
+
+    def __init__(self, model: Model, allowed: Mapping[str, Collection[int]] | None = None) -> None:
         keys = keys_of(model.lexicon.words)
         self.sequences, index = lay_out(model, keys.folded)
         self.emissions = Emissions.of(model, keys, index)
-        self._workspace = _Workspace(self.emissions, self.sequences)
+        self.sharpness = 1.0 if model.settings.preset == "paper" else SHARPNESS
+        limits = Allowed.of(allowed or {}, len(model.tags))
+        self._workspace = _Workspace(self.emissions, limits, self.sequences)
 
-    def decode(self, batch: Batch) -> Decoded:
+    def lattice(self, batch: Batch, fixed: I32 | None = None) -> Lattice:
+        """Good until this thread's next call."""
+        return self._workspace.cache.lattice(batch, fixed)
+
+    def decode(self, batch: Batch, fixed: I32 | None = None) -> Decoded:
         if batch.sentence_count > SENTENCES_AT_ONCE:
-            parts = map(self.decode, _slices(batch))
+            parts = (self.decode(*part) for part in _slices(batch, fixed))
             return Decoded(*map(np.concatenate, zip(*parts, strict=True)))
         workspace = self._workspace
-        return workspace.decoder.best_paths(workspace.cache.lattice(batch))
+        return workspace.decoder.best_paths(workspace.cache.lattice(batch, fixed))
+
+    def decode_with_confidences(
+        self, batch: Batch, fixed: I32 | None = None
+    ) -> tuple[Decoded, F32]:
+        lattice = self.lattice(batch, fixed)
+        decoded = self._workspace.decoder.best_paths(lattice)
+        confidences = np.empty(batch.word_count, np.float32)
+        self._on_graphs(find_confidences, lattice, decoded.tags, confidences)
+        return decoded, confidences
+
+    def n_best(self, batch: Batch, count: int, fixed: I32 | None = None) -> Alternatives:
+        """The `count` best paths of each sentence, from 1 up. The first is that of `decode`."""
+        layers = int(np.diff(batch.sentences).max(initial=0)) + 3
+        turnings, paths = np.empty((count, 4), np.int64), np.empty((count, layers), np.int32)
+        out = Alternatives(
+            np.zeros((count, batch.word_count), np.uint16),
+            np.full((batch.sentence_count, count), -np.inf),
+        )
+        search = Search(turnings, paths, self.sharpness)
+        self._on_graphs(find_alternatives, self.lattice(batch, fixed), search, out)
+        return out
+
+    @cached_property
+    def _powers(self) -> F64:
+        return powers_of(self.sharpness)
+
+    def _on_graphs(self, work: Callable[..., int], lattice: Lattice, *arguments: Any) -> None:
+        done, size = 0, 1 << 10
+        while done < len(lattice.sentences) - 1:
+            graph = Graph.fitting(lattice, self._powers, size)
+            done = work(self.sequences, lattice, graph, done, *arguments)
+            size *= 4

@@ -10,10 +10,12 @@ from hmmcore.intrinsics import item, pick
 # The columns of a candidate: its tag, its score alone, the bases of its rows, its word's code.
 TAG, EMISSION, WORD_ROW, CLASS_ROW, CODE_ROW, CODE = range(6)
 CANDIDATE_SIZE = 6
-# The columns of an entry: its first candidate and their number, inside a sentence and opening one,
-# and whether training saw the word.
-INSIDE, OPENING, KNOWN = 0, 2, 4
-ENTRY_SIZE = 5
+# An entry has a word's first candidate, their number and their coverage, once for inside a sentence
+# and once for its opening, and then whether training saw the word.
+INSIDE, OPENING, KNOWN = 0, 3, 6
+ENTRY_SIZE = 8
+# Coverage is the candidates' part of the word's probability, out of this.
+FULL_COVERAGE = 1 << 24
 
 # What two candidates in a row say about the next tag: rows of `trigrams`, `between` and `leading`.
 Outlook = tuple[int, int, int]
@@ -36,10 +38,22 @@ class Lattice(NamedTuple):
 
 
 @inlined
+def _entry_at(lattice: Lattice, word: int, start: int) -> int:
+    at: int = item(lattice.words, word) * ENTRY_SIZE + pick(word == start, OPENING, INSIDE)
+    return at
+
+
+@inlined
+def coverage_at(lattice: Lattice, word: int, start: int) -> float:
+    """The probability that a word's tag is among its candidates at all."""
+    return float(item(lattice.entries, _entry_at(lattice, word, start) + 2) / FULL_COVERAGE)
+
+
+@inlined
 def choices_at(lattice: Lattice, word: int, start: int, end: int) -> tuple[int, int]:
     """A word's first candidate and their number. Outside the sentence, that is the boundary."""
     if start <= word < end:
-        at = item(lattice.words, word) * ENTRY_SIZE + pick(word == start, OPENING, INSIDE)
+        at = _entry_at(lattice, word, start)
         return item(lattice.entries, at), item(lattice.entries, at + 1)
     return 0, 1
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmcore.compiled import I64, U8, U16, Bools, inlined, kernel
+from hmmcore.compiled import I64, U8, U16, Bools, fixed_types, inlined, kernel
 from hmmcore.decoding.lattice import (
     ENTRY_SIZE,
     KNOWN,
@@ -51,6 +51,7 @@ def _best_before(sequences: Sequences, trellis: I64, first: int, count: int, tag
     return best
 
 
+@fixed_types
 @kernel
 def _viterbi(
     sequences: Sequences, lattice: Lattice, first: int, trellis: I64, trail: U8, out: Decoded
@@ -90,7 +91,7 @@ def _viterbi(
 
         j, k, right_count = 0, 0, 1
         for state in range(1, earlier_count):
-            j = state if trellis[old + state, 0] > trellis[old + j, 0] else j
+            j = state if trellis[old + state, 0] >= trellis[old + j, 0] else j
         out.scores[sentence] = trellis[old + j, 0]
         for word in range(end - 1, start - 1, -1):
             left, left_count = choices_at(lattice, word, start, end)
