@@ -31,7 +31,8 @@ class WordCache:
         self._entries = np.empty((_FIRST_WORDS, ENTRY_SIZE), np.int32)
         self._candidates = np.zeros((4 * _FIRST_WORDS, CANDIDATE_SIZE), np.int32)
         self._candidates[0, TAG], self._candidates[0, CODE] = len(emissions.log_priors), LONG
-        self._forget()
+        self._vocabulary = Vocabulary(_FIRST_WORDS)
+        self._described, self._used, self._full = 0, 1, False
 
     def lattice(self, batch: Batch, fixed: I32 | None = None) -> Lattice:
         """The lattice of these sentences, good until the next call.
@@ -39,7 +40,8 @@ class WordCache:
         `fixed` has for each word the one tag that it must take, or -1.
         """
         if self._full:
-            self._forget()
+            self._vocabulary = Vocabulary(len(self._vocabulary))
+            self._described, self._used, self._full = 0, 1, False
         vocabulary = self._vocabulary
         words = vocabulary.intern(batch.data, batch.words)
         size = len(vocabulary)
@@ -55,10 +57,6 @@ class WordCache:
             self._describe(spellings, fixed[places].astype(np.int32), size + len(places))
             words[places] = size + np.arange(len(places))
         return Lattice(self._candidates, self._entries, words, batch.sentences)
-
-    def _forget(self) -> None:
-        self._vocabulary = Vocabulary(_FIRST_WORDS)
-        self._described, self._used, self._full = 0, 1, False
 
     def _describe(self, packed: bytes, fixed: I32, size: int) -> int:
         """Fill the entries up to `size` from these words. Returns how many candidates there are."""

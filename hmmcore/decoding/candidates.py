@@ -37,7 +37,7 @@ def _floor(shares: F32, tags: int, min_share: float, most: int) -> tuple[float, 
     for tag in range(tags):
         best = max(best, shares[tag])
         total += shares[tag]
-    floor = np.float32(max(min_share * best, _ANY_SHARE))
+    floor = np.float32(max(min_share * float(best), _ANY_SHARE))
     while tags > most and floor * 1.25 < best:
         above = 0
         for tag in range(tags):

@@ -26,7 +26,7 @@ __all__ = ["SENTENCES_AT_ONCE", "Alternatives", "Decoded", "Engine"]
 # Text goes through the stages this many sentences at a time, which bounds the memory between them.
 SENTENCES_AT_ONCE = 8192
 # The default model's tables overlap in what they know. Scaling its scores by this makes up for it.
-SHARPNESS = 0.8
+SHARPNESS = 0.85
 
 
 class _Workspace(threading.local):

@@ -124,7 +124,7 @@ def lay_out(model: Model, folded: I64) -> tuple[Sequences, RowIndex]:
     )
     own = near.bonuses
     sides = [
-        (near.keys[own.owners()], own.columns, contents_of(near.weight * own.values)),
+        (near.keys[own.owners()], own.columns.astype(int), contents_of(near.weight * own.values)),
         _links(between, between_bases),
         _links(leading, leading_bases, states),
     ]

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmcore.compiled import F32, U8, kernel
-from hmmcore.decoding.cache import WordCache
 from hmmcore.decoding.emissions import Emissions, add_opening_shares, tag_shares
 from hmmcore.decoding.engine import Engine
 from hmmcore.decoding.guess import Scratch, guess_shares
@@ -70,8 +69,8 @@ def _record_shares(
 
 
 def explain(model: Model, word: str) -> Explanation:
-    batch, emissions = batch_of([[word]]), Engine(model).emissions
-    lattice, _ = WordCache(emissions).lattice(batch.data, batch.words, batch.sentences)
+    engine = Engine(model)
+    lattice, emissions = engine.lattice(batch_of([[word]])), engine.emissions
     spelled = plain(word.encode())
     packed = pack([spelled])
     guess, inside, opening = np.empty((3, len(model.tags)), np.float32)

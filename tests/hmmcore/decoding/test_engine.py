@@ -76,13 +76,13 @@ def test_a_long_sentence_neither_overflows_nor_vanishes(model):
 
 def test_an_allowed_tag_that_the_model_dropped_is_taken_and_sways_its_neighbours(model):
     def tags(engine, fixed=None):
-        decoded = engine.decode(batch_of([["They", "the", "zorb"], ["the"]]), fixed)
+        decoded = engine.decode(batch_of([["And", "the", "walk"], ["the"]]), fixed)
         return [model.tags[tag] for tag in decoded.tags]
 
-    aux, free = model.tags.index("AUX"), Engine(model)
-    assert tags(free) == ["PRON", "DET", "NOUN", "DET"]
-    limited = tags(Engine(model, {"the": [aux]}))
-    assert limited[1] == limited[3] == "AUX"
-    assert limited[2] != "NOUN"
-    assert tags(free, np.array([-1, aux, -1, -1], np.int32)) == [*limited[:3], "DET"]
-    assert tags(free) == ["PRON", "DET", "NOUN", "DET"]
+    pronoun, free = model.tags.index("PRON"), Engine(model)
+    assert tags(free) == ["CCONJ", "DET", "NOUN", "DET"]
+    limited = tags(Engine(model, {"the": [pronoun]}))
+    assert limited[1] == limited[3] == "PRON"
+    assert limited[2] == "VERB"
+    assert tags(free, np.array([-1, pronoun, -1, -1], np.int32)) == [*limited[:3], "DET"]
+    assert tags(free) == ["CCONJ", "DET", "NOUN", "DET"]
