@@ -60,7 +60,7 @@ def load_eight(typing_context: Any, data: Any, start: Any) -> Any:
     """Eight bytes as one integer."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address = _address(context, builder, data, *arguments, items=8)
+        address = _address(context, builder, data, arguments[0], arguments[1], items=8)
         return builder.load(builder.bitcast(address, ir.IntType(64).as_pointer()), align=1)
 
     return types.int64(data, types.int64), build

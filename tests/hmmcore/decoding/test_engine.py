@@ -76,7 +76,7 @@ def test_a_long_sentence_neither_overflows_nor_vanishes(model):
 
 def test_an_allowed_tag_that_the_model_dropped_is_taken_and_sways_its_neighbours(model):
     def tags(engine, fixed=None):
-        decoded = engine.decode(batch_of([["And", "the", "walk"], ["the"]]), fixed)
+        decoded = engine.decode(batch_of([["and", "the", "walk"], ["the"]]), fixed)
         return [model.tags[tag] for tag in decoded.tags]
 
     pronoun, free = model.tags.index("PRON"), Engine(model)
