@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
@@ -13,7 +14,7 @@ import numpy as np
 from hmmcore.batch import Batch
 from hmmcore.errors import InputError
 from hmmcore.formats import Format, ReadOptions, output_format
-from hmmcore.formats.base import Fault, FileFault, Source, as_array
+from hmmcore.formats.base import Fault, FileFault, Parsed, Source, as_array
 from hmmcore.formats.rendering import Labels
 from hmmcore.formats.scanning import lone_return
 from hmmcore.splitting import Splitter
@@ -22,6 +23,10 @@ if TYPE_CHECKING:
     from hmmcore.tagger import Tagger
 
 _Result = TypeVar("_Result")
+#: The decoder holds a whole sentence, at up to a kilobyte a word.
+MAX_SENTENCE = 120_000
+#: Writes tagged sentences for people to read, in place of a format.
+Display = Callable[[list[list[tuple[str, str]]]], bytes]
 
 
 class Tagged(NamedTuple):
@@ -54,6 +59,7 @@ class Chunk:
     Attributes:
         offset: where `data` starts in the file's text, as UTF-8.
         line: the number of its first line, or a way to work that out for an error.
+        stored: about how many of the file's stored bytes it took, for showing progress.
     """
 
     name: str
@@ -63,6 +69,7 @@ class Chunk:
     format: Format
     options: ReadOptions
     gold: bool
+    stored: int = 0
 
     def batch(self) -> Batch:
         with located(self.name, self.data, self.line):
@@ -77,22 +84,28 @@ class Chunk:
         return self._skipping(Chunk._batch, reject)
 
     def tagged_parts(
-        self, tagger: Tagger, reject: Callable[[Reject], object] | None
+        self,
+        tagger: Tagger,
+        reject: Callable[[Reject], object] | None,
+        display: Display | None = None,
     ) -> Iterator[Tagged]:
         """As `batches` is to `batch`."""
-        return self._skipping(lambda part: part._tagged(tagger), reject)
+        return self._skipping(lambda part: part._tagged(tagger, display), reject)
 
     def _batch(self) -> Batch:
         source = self._source(self.options, self.gold, lambda: Splitter.of(b""))
         return self.format.read(source).batch
 
-    def _tagged(self, tagger: Tagger) -> Tagged:
+    def _tagged(self, tagger: Tagger, display: Display | None = None) -> Tagged:
         source = self._source(self.options.for_model(tagger.model), False, lambda: tagger.splitter)
         parsed = self.format.read(source)
+        _check_lengths(parsed)
         batch, decoded = parsed.batch, tagger.decode(parsed.batch)
         tags = Labels(tagger.tags, decoded.tags)
         target = output_format(self.format, self.options)
-        if parsed.fill and target.name == self.format.tagged_as:
+        if display:
+            data = display(_pairs(batch, tags))
+        elif parsed.fill and target.name == self.format.tagged_as:
             data = parsed.fill(tags)
         else:
             data = target.write(source, parsed, tags)
@@ -139,6 +152,24 @@ class Chunk:
         line = self.line + lines if isinstance(self.line, int) else None
         record = self.data.decode(errors="backslashreplace")
         return Reject(record, fault.message, self.name, self.offset + fault.offset, line)
+
+
+def _check_lengths(parsed: Parsed) -> None:
+    starts = parsed.batch.sentences
+    if (long := np.diff(starts) > MAX_SENTENCE).any():
+        raise parsed.fault(
+            int(starts[long.argmax()]),
+            f"a sentence has more than {MAX_SENTENCE:,} words, the limit for tagging. "
+            "Split it, or pass another --format.",
+        )
+
+
+def _pairs(batch: Batch, tags: Labels) -> list[list[tuple[str, str]]]:
+    pairs = [
+        (batch.data[start:end].decode(), tags.names[tag])
+        for (start, end), tag in zip(batch.words.tolist(), tags.chosen.tolist(), strict=True)
+    ]
+    return [pairs[start:end] for start, end in pairwise(batch.sentences.tolist())]
 
 
 @contextmanager

@@ -74,11 +74,12 @@ def read_chunks(
             pieces = owned_by_range(file, start, stop, end, size)
         else:
             pieces = with_offsets(chain(head, blocks))
-        line = 1
+        line, read = 1, start
         try:
             for offset, data in whole_records(pieces, end):
                 first = partial(_line_at, open_file, offset) if start else line
-                yield Chunk(name, data, offset, first, format, options, gold)
+                before, read = read, file.tell() if file.seekable() else offset + len(data)
+                yield Chunk(name, data, offset, first, format, options, gold, read - before)
                 line += count_lines(as_array(data))
         except Fault as fault:
             line = _line_at(open_file, fault.offset) if start else line

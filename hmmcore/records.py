@@ -12,7 +12,6 @@ from typing import BinaryIO
 
 from hmmcore.formats.base import Fault, RecordEnd
 
-MAX_RECORD = 32 << 20
 # A record end has no more bytes than this before its blanks and its line feed.
 _LONGEST_OPENING = 16
 _STEP = 1 << 14
@@ -26,8 +25,9 @@ class _EndFinder:
 
     def __init__(self, end: RecordEnd, *, last: bool) -> None:
         pattern = end.pattern
-        self._find = re.compile(rb"(?s:.*)" + pattern).match if last else re.compile(pattern).search
-        self._name = end.name
+        self._first = re.compile(pattern).search
+        self._find = re.compile(rb"(?s:.*)" + pattern).match if last else self._first
+        self._end = end
         self._carry = b""
         self._run = 0
 
@@ -36,16 +36,21 @@ class _EndFinder:
         text = self._carry + block
         found = self._find(text)
         cut = found.end() - len(self._carry) if found else 0
+        if self._run + len(block) > self._end.limit:
+            first = self._first(text) if found else None
+            if (
+                self._run + (first.end() - len(self._carry) if first else len(block))
+                > self._end.limit
+            ):
+                raise Fault(
+                    offset - self._run,
+                    f"no sentence break in {self._end.limit >> 20} MB, the limit for one record. "
+                    f"End each sentence with {self._end.name}, or pass another --format.",
+                )
         rest = text[found.end() :] if found else text
         filled = len(rest.rstrip(b" \t\r"))
         self._carry = rest[max(filled - _LONGEST_OPENING, 0) : filled + 1]
         self._run = len(rest) if found else self._run + len(block)
-        if not found and self._run > MAX_RECORD:
-            raise Fault(
-                offset + len(block) - self._run,
-                f"no sentence break in {MAX_RECORD >> 20} MB, the limit for one record. "
-                f"End each sentence with {self._name}, or pass another --format.",
-            )
         return cut
 
 

@@ -33,14 +33,19 @@ class FileFault(Fault):
 
 
 class RecordEnd(NamedTuple):
-    """Where a file may be cut: after a match of `pattern`. `name` is for messages."""
+    """Where a file may be cut: after a match of `pattern`. `name` is for messages.
+
+    `limit` is the most bytes in a record. It bounds a job's memory, which follows a record's words,
+    so formats that give each word a row may have more than those where a byte can be a word.
+    """
 
     pattern: bytes
     name: str
+    limit: int = 2 << 20
 
 
 LINE_END = RecordEnd(rb"\n", "a line feed")
-BLANK_LINE = RecordEnd(rb"\n[ \t\r]*\n", "a blank line")
+BLANK_LINE = RecordEnd(rb"\n[ \t\r]*\n", "a blank line", 16 << 20)
 
 
 class Source(NamedTuple):

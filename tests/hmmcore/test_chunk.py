@@ -4,7 +4,6 @@ from itertools import pairwise
 import pytest
 
 import hmmcore
-from hmmcore import records
 from hmmcore.errors import InputError
 from hmmcore.formats import ReadOptions
 from hmmcore.reading import read_chunks
@@ -62,10 +61,17 @@ def test_raw_text_gives_one_output_however_it_is_split(tagger, per_line):
     assert results == [(results[-1][0], [])] * len(text)
 
 
-def test_prose_with_no_blank_lines_is_not_one_record(tagger, monkeypatch):
-    monkeypatch.setattr(records, "MAX_RECORD", 100)
-    output, _ = tagged(tagger, "x.txt", b"Dogs bark.\nIt is extraordinary.\n" * 50, 64)
-    assert output.count(b"# sent_id") == 100
+def test_prose_with_no_blank_lines_is_not_one_record(tagger):
+    output, _ = tagged(tagger, "x.txt", b"Dogs bark.\nIt is extraordinary.\n" * 70_000, 1 << 19)
+    assert output.count(b"# sent_id") == 140_000
+
+
+def test_a_sentence_of_100_000_words_is_tagged_and_a_much_longer_one_is_rejected(tagger):
+    rows = [b"%d\tdog\t_\t_\t_\t_\t_\t_\t_\t%s\n" % (n, b"x" * 80) for n in range(1, 130_000)]
+    text = b"".join([*rows[:100_000], b"\n", *rows])
+    output, (reject,) = tagged(tagger, "x.conllu", text, len(text))
+    assert output.count(b"\tdog\t") == 100_000
+    assert "more than 120,000 words" in reject.reason
 
 
 def test_python_tags_a_raw_string(tagger):

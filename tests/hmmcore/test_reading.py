@@ -10,7 +10,6 @@ from pathlib import Path
 
 import pytest
 
-from hmmcore import records
 from hmmcore.errors import InputError
 from hmmcore.formats import ReadOptions
 from hmmcore.reading import output_name, read_chunks, splittable
@@ -108,10 +107,17 @@ def test_a_pipe_gives_each_sentence_without_waiting_for_more(name, sentence):
 
 
 @pytest.mark.parametrize("where", [{}, {"stop": 10}, {"start": 2}])
-def test_a_record_past_the_limit_is_refused(monkeypatch, where):
-    monkeypatch.setattr(records, "MAX_RECORD", 1000)
+def test_a_record_past_the_limit_is_refused(where):
     with pytest.raises(InputError, match=r"^x\.tok:3: no sentence break in"):
-        chunks_of("x.tok", b"a\nb\n" + b"word " * 10_000, size=100, **where)
+        chunks_of("x.tok", b"a\nb\n" + b"word " * 450_000, size=100_000, **where)
+
+
+@pytest.mark.parametrize("size", [70_001, 1 << 20])
+def test_the_limit_is_the_same_however_the_file_is_read(size):
+    line = b"w" * ((2 << 20) - 1) + b"\n"
+    assert len(sentences_of(chunks_of("x.tok", b"a\n" + line + b"b\n", size=size))) == 3
+    with pytest.raises(InputError, match=r"^x\.tok:2: no sentence break in 2 MB"):
+        chunks_of("x.tok", b"a\nw" + line + b"b\n", size=size)
 
 
 def test_chunks_of_a_whole_file_can_be_sent_to_other_workers():

@@ -3,18 +3,21 @@
 import atexit
 import gc
 import logging
+import os
 from typing import Any
 
 import click
 
 from hmmcore.errors import SettingsError, TaggerError
 from tagbeam.cli.demo import demo
+from tagbeam.cli.download import download
 from tagbeam.cli.evaluate import evaluate
 from tagbeam.cli.inspect import inspect
 from tagbeam.cli.models import models
 from tagbeam.cli.retrain import retrain
 from tagbeam.cli.sweep import sweep
 from tagbeam.cli.tag import tag
+from tagbeam.cli.terminal import printable_lines
 from tagbeam.cli.train import train
 
 _INTERRUPTED = 130
@@ -31,12 +34,14 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         _show_only_our_logs()
         _collect_garbage_seldom()
+        # Every command's `echo` inherits this.
+        ctx.color = False if os.environ.get("NO_COLOR") else None
         try:
             return super().invoke(ctx)
         except SettingsError as error:
-            raise _WrongUsage(str(error)) from error
+            raise _WrongUsage(printable_lines(str(error))) from error
         except TaggerError as error:
-            raise click.ClickException(str(error)) from error
+            raise click.ClickException(printable_lines(str(error))) from error
         except KeyboardInterrupt:
             click.echo("Interrupted.", err=True)
             ctx.exit(_INTERRUPTED)
@@ -61,7 +66,7 @@ def _show_only_our_logs() -> None:
 
 @click.group(
     cls=_Commands,
-    commands=[demo, train, tag, evaluate, sweep, inspect, retrain, models],
+    commands=[demo, download, train, tag, evaluate, sweep, inspect, retrain, models],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="tagbeam")

@@ -1,11 +1,13 @@
+import shutil
 import tempfile
 from pathlib import Path
 
 import click
 
-from tagbeam.cli.evaluate import score_table
 from tagbeam.cli.options import verbose_option
+from tagbeam.cli.score_tables import accuracy_table
 from tagbeam.cli.summary import Stopwatch
+from tagbeam.cli.terminal import interlinear
 
 _SAMPLE = Path(__file__).parents[1] / "sample"
 _SENTENCES = (
@@ -35,9 +37,9 @@ def demo() -> None:
         model = train(corpus, path, options=options, settings=Settings(), runner=runner)
         stopwatch.report("Trained on", model.tokens)
         score = evaluate(_SAMPLE / "heldout.pos", path, options=options, runner=runner)
-    click.echo(f"\nOn held-out sentences:\n{score_table(score)}")
+    click.echo(f"\nOn held-out sentences:\n{accuracy_table(score)}\n")
     for tagged in Tagger(model).tag_sents([sentence.split() for sentence in _SENTENCES]):
-        columns = [(word, tag, max(len(word), len(tag))) for word, tag in tagged]
-        click.echo("\n" + "  ".join(word.ljust(width) for word, _, width in columns).rstrip())
-        click.secho("  ".join(tag.ljust(width) for _, tag, width in columns).rstrip(), fg="cyan")
-    click.echo("\nThe sample is tiny. For real use: tagbeam train TREEBANK -o MODEL", err=True)
+        click.echo(interlinear(tagged, shutil.get_terminal_size().columns), nl=False)
+    click.echo(
+        "The sample is tiny. For real use, start with: tagbeam download English-EWT", err=True
+    )

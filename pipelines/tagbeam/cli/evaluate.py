@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 import json
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -15,19 +15,30 @@ from tagbeam.cli.options import (
     shard_size_option,
     verbose_option,
 )
+from tagbeam.cli.score_tables import all_tables
 from tagbeam.cli.summary import Stopwatch
 
 if TYPE_CHECKING:
     from hmmcore.evaluation import Score
     from hmmcore.formats import ReadOptions
 
-_JSON_FIELDS = ("tokens", "unknown", "accuracy", "known_accuracy", "unknown_accuracy")
+_JSON_FIELDS = (
+    "tokens",
+    "accuracy",
+    "accuracy_interval",
+    "known_accuracy",
+    "unknown",
+    "unknown_accuracy",
+    "sentences",
+    "sentence_accuracy",
+)
 
 
 @click.command(cls=BeamCommand, epilog="Example: tagbeam evaluate en_ewt-ud-test.conllu -m en.hmm")
 @click.argument("inputs", nargs=-1, metavar="GOLD...")
 @model_option
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
+@click.option("--report", metavar="FILE.html", help="Write a page of confusions and errors.")
 @reading_options
 @error_options
 @shard_size_option
@@ -36,6 +47,7 @@ def evaluate(
     inputs: list[str],
     model: str,
     as_json: bool,
+    report: str | None,
     options: ReadOptions,
     on_error: str,
     rejects: str | None,
@@ -44,29 +56,49 @@ def evaluate(
 ) -> None:
     """Score a model against tagged files."""
     stopwatch = Stopwatch()
+    if report is not None and not report.lower().endswith((".html", ".htm")):
+        raise click.UsageError("--report takes a name that ends in .html.")
+    from tagbeam import storage
     from tagbeam.jobs import evaluate as job
     from tagbeam.jobs.runner import Runner
 
-    skipped = rejects_file(on_error, rejects, REJECTS_HERE)
+    runner, skipped = Runner(flags), rejects_file(on_error, rejects, REJECTS_HERE)
+    if report:
+        storage.make_folder(storage.parent(report))
     score = job.evaluate(
-        inputs, model, options=options, runner=Runner(flags), shard_size=shard_size, rejects=skipped
+        inputs,
+        model,
+        options=options,
+        runner=runner,
+        shard_size=shard_size,
+        rejects=skipped,
+        examples=bool(report),
     )
-    if as_json:
-        click.echo(json.dumps({field: getattr(score, field) for field in _JSON_FIELDS}))
-    else:
-        click.echo(score_table(score))
-    left_out = f"Left out, with no gold tag: {score.untagged:,}." if score.untagged else ""
-    stopwatch.report("Scored", score.tokens, left_out, skipped)
+    notes = [f"Left out, with no gold tag: {score.untagged:,}."] if score.untagged else []
+    # The page comes first, so that `| head` does not lose it.
+    if report:
+        from tagbeam.report.page import render
+
+        storage.write(report, render(score, model, inputs))
+        notes.append(f"Report: {report}")
+    click.echo(json.dumps(_as_json(score)) if as_json else all_tables(score))
+    stopwatch.report("Scored", score.tokens, " ".join(notes), skipped)
 
 
-def score_table(score: Score) -> str:
-    rows = [
-        ("All", score.tokens, score.accuracy),
-        ("Known", score.known, score.known_accuracy),
-        ("Unknown", score.unknown, score.unknown_accuracy),
-    ]
-    lines = [f"{'':8}{'Words':>14}{'Accuracy':>10}"]
-    for name, words, accuracy in rows:
-        share = "-" if accuracy is None else f"{accuracy:.2%}"
-        lines.append(f"{name:8}{words:>14,}{share:>10}")
-    return "\n".join(lines)
+def _as_json(score: Score) -> dict[str, Any]:
+    return {
+        **{field: getattr(score, field) for field in _JSON_FIELDS},
+        "tags": {
+            each.tag: {
+                "tokens": each.gold,
+                "precision": each.precision,
+                "recall": each.recall,
+                "f1": each.f1,
+            }
+            for each in score.by_tag()
+        },
+        "confusions": [
+            {"gold": gold, "predicted": predicted, "tokens": words}
+            for gold, predicted, words in score.mistakes()
+        ],
+    }

@@ -13,13 +13,17 @@ class Stopwatch:
     def __init__(self) -> None:
         self._start = time.perf_counter()
 
+    @property
+    def seconds(self) -> float:
+        return time.perf_counter() - self._start
+
     def report(
         self, verb: str, words: int, result: str = "", rejects: "RejectsFile | None" = None
     ) -> None:
         if rejects and rejects.count:
             records = f"{rejects.count:,} bad record" + "s" * (rejects.count != 1)
             click.echo(f"Skipped {records}. See {rejects.path}", err=True)
-        seconds = time.perf_counter() - self._start
+        seconds = self.seconds
         amount = f"{words:,} word" + "s" * (words != 1)
         line = f"{verb} {amount} in {seconds:.1f} s ({words / seconds:,.0f} words/s). {result}"
         click.echo(line.rstrip(), err=True)

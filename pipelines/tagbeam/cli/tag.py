@@ -1,6 +1,9 @@
 from __future__ import annotations
 
+import argparse
+import shutil
 import sys
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
@@ -16,6 +19,7 @@ from tagbeam.cli.options import (
     verbose_option,
 )
 from tagbeam.cli.summary import Stopwatch
+from tagbeam.cli.terminal import interlinear, printable_lines
 
 if TYPE_CHECKING:
     from hmmcore.formats import ReadOptions
@@ -47,7 +51,8 @@ def tag(
 ) -> None:
     """Tag files, folders, globs or URLs.
 
-    Without -o, the result goes to standard output, and - names standard input.
+    Without -o, the result goes to standard output, and - names standard input. A terminal
+    shows words above their tags, unless --output-format is given.
     """
     stopwatch = Stopwatch()
     if output is None:
@@ -74,6 +79,7 @@ def tag(
         overwrite=overwrite,
         shard_size=shard_size,
         rejects=skipped,
+        cores=_cores(flags),
     )
     stopwatch.report("Tagged", tally.words, f"Output: {output}", skipped)
 
@@ -93,4 +99,33 @@ def _to_standard_output(
         # No pipeline runs, but the flags may say how to reach a store.
         if not Runner(flags).is_local:
             raise click.UsageError("A cluster cannot write to standard output. Pass -o.")
-    return tag_in_order(inputs, model, sys.stdout.buffer, options=options, rejects=rejects)
+    run = partial(
+        tag_in_order, inputs, model, options=options, rejects=rejects, cores=_cores(flags)
+    )
+    if not sys.stdout.isatty():
+        # A pipe's reader, such as a pager, may be drawing on the terminal where the bar would be.
+        return run(_write, show_progress=sys.stdout.seekable())
+    if options.output_format:
+        return run(lambda data: _write(printable_lines(data.decode()).encode()))
+    return run(lambda data: click.echo(data.decode(), nl=False), display=_for_reading)
+
+
+def _cores(flags: list[str]) -> int | None:
+    """Beam's --direct_num_workers limits the threads that we start ourselves too."""
+    if not flags:
+        return None
+    from tagbeam.jobs.runner import option_parser
+
+    unset = argparse.Namespace(direct_num_workers=None)
+    cores: int | None = option_parser().parse_known_args(flags, unset)[0].direct_num_workers
+    return cores
+
+
+def _write(data: bytes) -> None:
+    sys.stdout.buffer.write(data)
+    sys.stdout.buffer.flush()
+
+
+def _for_reading(sentences: list[list[tuple[str, str]]]) -> bytes:
+    width = shutil.get_terminal_size().columns
+    return "".join(interlinear(sentence, width) for sentence in sentences).encode()

@@ -3,6 +3,7 @@
 from hmmcore.errors import InputError
 from hmmcore.evaluation import Score
 from hmmcore.formats import ReadOptions
+from tagbeam import progress
 from tagbeam.inputs import Inputs, match_inputs
 from tagbeam.jobs.runner import Runner
 from tagbeam.models import load_model
@@ -20,13 +21,18 @@ def evaluate(
     runner: Runner,
     shard_size: int | None = None,
     rejects: RejectsFile | None = None,
+    examples: bool = False,
 ) -> Score:
     """Tag the words of tagged files anew, and compare."""
     options = options.for_model(load_model(model))
-    shards = plan_shards(match_inputs(gold), options, shard_size)
-    with gathering(rejects, shards) as skipped:
-        read = ReadShards(shards, options, skipped)
-        score: Score = runner.collect(lambda pipeline: pipeline | read | ScoreModel(model))[0]
+    files = match_inputs(gold)
+    shards = plan_shards(files, options, shard_size)
+    with (
+        progress.showing("Scoring", sum(file.size for file in files), when=runner.is_local),
+        gathering(rejects, shards) as skipped,
+    ):
+        read, compare = ReadShards(shards, options, skipped), ScoreModel(model, examples)
+        score: Score = runner.collect(lambda pipeline: pipeline | read | compare)[0]
     if not score.tokens:
         raise InputError("there are no tagged words to score. Check the files and --tag-column.")
     score.check_tag_set()

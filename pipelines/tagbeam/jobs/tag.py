@@ -1,14 +1,14 @@
 """The tagging pipeline: shards + model -> drafts -> an output folder."""
 
 from hmmcore.formats import ReadOptions
-from tagbeam import storage
+from tagbeam import progress, storage
 from tagbeam.inputs import Inputs, match_inputs
 from tagbeam.jobs.output_folder import REJECTS, OutputFolder, output_names
 from tagbeam.jobs.runner import Runner
 from tagbeam.models import load_model
 from tagbeam.rejects import RejectsFile, gathering
 from tagbeam.shards import plan_shards
-from tagbeam.tagging import Tally
+from tagbeam.tagging import Tally, tagging_threads
 from tagbeam.transforms.tag_files import Receipt, TagShards
 
 
@@ -22,6 +22,7 @@ def tag(
     overwrite: bool = False,
     shard_size: int | None = None,
     rejects: RejectsFile | None = None,
+    cores: int | None = None,
 ) -> Tally:
     """Tag files into the folder `output`, whose contents change only once all are tagged."""
     load_model(model)  # A bad model is refused before a cluster is asked to start.
@@ -30,9 +31,14 @@ def tag(
     names = output_names([piece for shard in shards for piece in shard], options)
     folder = OutputFolder(output, set(names.values()), overwrite=overwrite)
     folder.check(files, rejects.path if rejects else None)
-    with folder.drafts() as drafts:
+    # A compressed file is one shard, however large. The cores that this leaves idle can help.
+    threads = max(tagging_threads(cores) // len(shards), 1) if runner.is_local else 1
+    with (
+        progress.showing("Tagging", sum(file.size for file in files), when=runner.is_local),
+        folder.drafts() as drafts,
+    ):
         with gathering(rejects, shards, drafts) as skipped:
-            step = TagShards(shards, model, options, drafts, skipped)
+            step = TagShards(shards, model, options, drafts, skipped, threads)
             receipts: list[Receipt] = runner.collect(lambda pipeline: pipeline | step, drafts)
         if rejects is None:
             RejectsFile(storage.join(output, REJECTS)).clear()

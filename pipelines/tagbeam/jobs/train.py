@@ -7,7 +7,7 @@ import apache_beam as beam
 from hmmcore.formats import ReadOptions
 from hmmcore.model import Model
 from hmmcore.settings import Settings
-from tagbeam import storage
+from tagbeam import progress, storage
 from tagbeam.inputs import InputFile, Inputs, match_inputs
 from tagbeam.jobs.runner import Runner
 from tagbeam.models import save_model
@@ -34,13 +34,17 @@ def train(
     """Train on tagged files and write the model to `output`, which a failure leaves as it was."""
     files = match_inputs(inputs)
     shards = plan_shards(files, options, shard_size)
-    partitions = sum(file.size for file in files) // _BYTES_PER_PARTITION
+    size = sum(file.size for file in files)
+    partitions = size // _BYTES_PER_PARTITION
     _prepare_output(output, files)
     if rejects and storage.identity(rejects.path) == storage.identity(output):
         raise storage.StorageError(
             f"{output}: cannot hold the rejects too. Pass another --rejects."
         )
-    with gathering(rejects, shards) as skipped:
+    with (
+        progress.showing("Training", size, when=runner.is_local),
+        gathering(rejects, shards) as skipped,
+    ):
         # Hearing back through the model's own folder proves that a cluster wrote it where we look.
         models: list[Model] = runner.collect(
             lambda pipeline: (

@@ -12,7 +12,7 @@ from hmmcore.batch import Batch
 from hmmcore.errors import TaggerError
 from hmmcore.formats import ReadOptions
 from hmmcore.reading import Chunk, Reject
-from tagbeam import rejects
+from tagbeam import progress, rejects
 from tagbeam.inputs import Inputs, match_inputs
 from tagbeam.shards import Piece, Shard, plan_shards
 from tagbeam.transforms import dead_letters
@@ -39,16 +39,17 @@ class ShardFn(beam.DoFn):
     @contextlib.contextmanager
     def reading(self, piece: Piece, *, gold: bool) -> Iterator[Iterator[Chunk]]:
         try:
-            yield map(self._unless_failed, piece.chunks(self._options, gold=gold))
+            yield map(self._admit, piece.chunks(self._options, gold=gold))
         except TaggerError as error:
             _failures[self._step] = type(error), str(error)
             raise
 
-    def _unless_failed(self, chunk: Chunk) -> Chunk:
+    def _admit(self, chunk: Chunk) -> Chunk:
         failure = _failures.get(self._step)
         if failure and failure is not self._earlier_failure:
             kind, message = failure
             raise kind(message)
+        progress.advance(chunk.stored)
         return chunk
 
 

@@ -26,21 +26,22 @@ class MergeScores(beam.CombineFn):
         return total
 
 
-def _score(batch: Batch, artifact: Artifact) -> Score:
-    result = score(artifact.tagger(), batch)
+def _score(batch: Batch, artifact: Artifact, examples: bool) -> Score:
+    result = score(artifact.tagger(), batch, examples=examples)
     metrics.report(Tally(batch.word_count, batch.sentence_count, result.unknown))
     return result
 
 
 @dataclass(eq=False)
 class ScoreModel(beam.PTransform):
-    """From `Batch` elements with gold tags to one `Score`."""
+    """From `Batch` elements with gold tags to one `Score`, with example errors if asked."""
 
     model: ModelSource
+    examples: bool = False
 
     def expand(self, gold: beam.PCollection) -> beam.PCollection:
         return (
             gold
-            | "Score" >> beam.Map(_score, broadcast(self.model, gold.pipeline))
+            | "Score" >> beam.Map(_score, broadcast(self.model, gold.pipeline), self.examples)
             | "Merge" >> beam.CombineGlobally(MergeScores())
         )

@@ -10,7 +10,7 @@ import apache_beam as beam
 from hmmcore.formats import ReadOptions
 from tagbeam import rejects, storage
 from tagbeam.shards import Piece, Shard
-from tagbeam.tagging import Tally, tag_chunks
+from tagbeam.tagging import WORTH_THREADS, Tally, tag_chunks
 from tagbeam.transforms import metrics
 from tagbeam.transforms.broadcast import Artifact, ModelSource, broadcast
 from tagbeam.transforms.read import ShardFn
@@ -25,9 +25,12 @@ class Receipt(NamedTuple):
 
 
 class _TagShard(ShardFn):
-    def __init__(self, options: ReadOptions, folder: str, rejects_folder: str | None) -> None:
+    def __init__(
+        self, options: ReadOptions, folder: str, rejects_folder: str | None, threads: int
+    ) -> None:
         super().__init__(options, rejects_folder)
         self._folder = folder
+        self._threads = threads
 
     def process(self, shard: Shard, artifact: Artifact) -> Iterator[Receipt]:
         tagger = artifact.tagger()
@@ -39,7 +42,8 @@ class _TagShard(ShardFn):
                 rejects.part(self._rejects_folder, piece) as reject,
                 storage.create(draft) as file,
             ):
-                tally = tag_chunks(chunks, tagger, file.write, reject)
+                threads = self._threads if piece.file.size > WORTH_THREADS else 1
+                tally = tag_chunks(chunks, tagger, file.write, reject, threads)
             metrics.report(tally)
             yield Receipt(piece, draft, tally)
 
@@ -49,6 +53,9 @@ class TagShards(beam.PTransform):
     """Tag each piece into a draft in `folder`, and give its `Receipt`.
 
     A file in the folder that has no receipt is from a failed or repeated attempt.
+
+    Attributes:
+        threads: how many share the chunks of one piece.
     """
 
     shards: Sequence[Shard]
@@ -56,11 +63,13 @@ class TagShards(beam.PTransform):
     options: ReadOptions
     folder: str
     rejects_folder: str | None = None
+    threads: int = 1
 
     def expand(self, begin: beam.pvalue.PBegin) -> beam.PCollection:
         model = broadcast(self.model, begin.pipeline)
+        step = _TagShard(self.options, self.folder, self.rejects_folder, self.threads)
         return (
             begin
             | "Shards" >> beam.Create(self.shards).with_output_types(Shard)
-            | "Tag" >> beam.ParDo(_TagShard(self.options, self.folder, self.rejects_folder), model)
+            | "Tag" >> beam.ParDo(step, model)
         )

@@ -1,0 +1,57 @@
+"""A score as plain tables."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from tagbeam.cli.terminal import printable
+from tagbeam.report import percent, summary
+
+if TYPE_CHECKING:
+    from hmmcore.evaluation import Score
+
+_CONFUSIONS = 10
+
+
+def all_tables(score: Score) -> str:
+    """The accuracy comes last, so that a long tag set does not push it off the screen."""
+    tables = [_tag_table(score), _confusion_table(score), accuracy_table(score)]
+    return "\n\n".join(filter(None, tables))
+
+
+def accuracy_table(score: Score) -> str:
+    return _table(["", "Count", "Accuracy", "95% interval"], summary(score))
+
+
+def _tag_table(score: Score) -> str:
+    rows = [
+        [each.tag, f"{each.gold:,}", *map(percent, (each.precision, each.recall, each.f1))]
+        for each in score.by_tag()
+    ]
+    return _table(["Tag", "Words", "Precision", "Recall", "F1"], rows)
+
+
+def _confusion_table(score: Score) -> str:
+    errors = score.tokens - score.correct
+    rows = [
+        [gold, predicted, f"{words:,}", percent(words / errors)]
+        for gold, predicted, words in score.mistakes()[:_CONFUSIONS]
+    ]
+    return _table(["Gold", "Tagged as", "Words", "Of all errors"], rows, names=2) if rows else ""
+
+
+def _table(header: list[str], rows: Sequence[Sequence[str]], names: int = 1) -> str:
+    """The first `names` columns are aligned left, and the figures after them right."""
+    cells = [header, *([printable(cell) for cell in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    first, *rest = (
+        "   ".join(
+            cell.ljust(widths[at]) if at < names else cell.rjust(widths[at])
+            for at, cell in enumerate(row)
+        ).rstrip()
+        for row in cells
+    )
+    return "\n".join([click.style(first, bold=True), *rest])

@@ -1,0 +1,23 @@
+"""A score's figures as people read them, on a terminal or on the page of `report.page`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from hmmcore.evaluation import Score
+
+
+def percent(share: float | None) -> str:
+    return "-" if share is None else f"{share:.2%}"
+
+
+def summary(score: Score) -> list[tuple[str, str, str, str]]:
+    """Rows of what was scored, how many there were, the accuracy and its interval."""
+    interval = " to ".join(map(percent, score.accuracy_interval or ()))
+    return [
+        ("All words", f"{score.tokens:,}", percent(score.accuracy), interval),
+        ("Known words", f"{score.known:,}", percent(score.known_accuracy), ""),
+        ("Unknown words", f"{score.unknown:,}", percent(score.unknown_accuracy), ""),
+        ("Whole sentences", f"{score.sentences:,}", percent(score.sentence_accuracy), ""),
+    ]

@@ -1,0 +1,41 @@
+"""The tagger as a model of Beam's `RunInference`."""
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from apache_beam.ml.inference.base import ModelHandler, PredictionResult
+
+from hmmcore.tagger import Tagger
+from tagbeam import storage
+from tagbeam.inputs import Path
+from tagbeam.models import load_model, resolve_model
+
+
+class TaggerHandler(ModelHandler[list[str], PredictionResult, Tagger]):
+    """From lists of words to `PredictionResult`s, whose `inference` is the list of tags.
+
+    Args:
+        model: a model's path or URL. A registry stands for the version that is current now.
+        batching: the arguments of Beam's `BatchElements`, such as `max_batch_size`.
+    """
+
+    def __init__(self, model: Path, **batching: Any) -> None:
+        super().__init__()
+        self._path = storage.absolute(resolve_model(os.fspath(model)))
+        self._batching = batching
+
+    def load_model(self) -> Tagger:
+        return Tagger(load_model(self._path))
+
+    def run_inference(
+        self, batch: Sequence[list[str]], model: Tagger, inference_args: object = None
+    ) -> Iterable[PredictionResult]:
+        results = zip(batch, model.predict(batch), strict=True)
+        return [PredictionResult(words, tags, self._path) for words, tags in results]
+
+    def update_model_path(self, model_path: str | None = None) -> None:
+        self._path = model_path or self._path
+
+    def batch_elements_kwargs(self) -> dict[str, Any]:
+        return self._batching
