@@ -38,10 +38,8 @@ class _EndFinder:
         cut = found.end() - len(self._carry) if found else 0
         if self._run + len(block) > self._end.limit:
             first = self._first(text) if found else None
-            if (
-                self._run + (first.end() - len(self._carry) if first else len(block))
-                > self._end.limit
-            ):
+            reach = first.end() - len(self._carry) if first else len(block)
+            if self._run + reach > self._end.limit:
                 raise Fault(
                     offset - self._run,
                     f"no sentence break in {self._end.limit >> 20} MB, the limit for one record. "

@@ -17,7 +17,7 @@ def tagger():
 
 def scored(tagger, text):
     chunks = read_chunks(lambda: io.BytesIO(text.encode()), "x.pos", ReadOptions(), gold=True)
-    return Score.merge(score(tagger, chunk.batch()) for chunk in chunks)
+    return Score.merge(score(tagger, chunk.batch(), examples=True) for chunk in chunks)
 
 
 LINES = [
@@ -47,6 +47,36 @@ def test_words_and_sentences_are_counted_and_untagged_words_are_not(tagger):
 def test_pickled_parts_merge_to_the_score_of_the_whole(tagger):
     parts = [pickle.loads(pickle.dumps(scored(tagger, line))) for line in reversed(LINES)]
     assert Score.merge(parts) == scored(tagger, "".join(LINES))
+
+
+def test_each_tag_has_its_precision_recall_and_f1(tagger):
+    tags = {each.tag: each for each in scored(tagger, "".join(LINES)).by_tag()}
+    assert (tags["NOUN"].precision, tags["NOUN"].recall, tags["NOUN"].f1) == (1 / 2, 1, 2 / 3)
+    assert (tags["PROPN"].precision, tags["PROPN"].recall, tags["PROPN"].f1) == (None, 0, 0)
+
+
+@pytest.mark.parametrize(
+    "outcomes",
+    [{(1, 1): 81, (1, 0): 182}, {(10, 10): 81, (10, 0): 182}],
+    ids=["independent words", "words that are wrong ten at a time"],
+)
+def test_the_interval_is_wilsons_for_the_independent_units(outcomes):
+    right, wrong = (words * sentences for (words, _), sentences in outcomes.items())
+    result = Score({("A", "A"): right, ("A", "B"): wrong}, outcomes=outcomes)
+    assert result.accuracy_interval == pytest.approx((0.2553, 0.3662), abs=1e-4)
+
+
+def test_a_perfect_score_on_little_text_is_not_certain(tagger):
+    assert scored(tagger, LINES[0]).accuracy_interval == pytest.approx((0.4385, 1), abs=1e-4)
+
+
+def test_examples_keep_to_their_sentence_and_do_not_depend_on_the_parts(tagger):
+    examples = scored(tagger, "".join(LINES)).examples
+    assert examples["PROPN", "NOUN"] == (("the", "fox", "barks", False),)
+    lines = [f"the/DET {letter}og/X barks/VERB\n" for letter in "bcfhjlmnt"]
+    whole = scored(tagger, "".join(lines)).examples
+    assert len(whole["X", "NOUN"]) == 4
+    assert Score.merge(scored(tagger, line) for line in reversed(lines)).examples == whole
 
 
 def test_an_accuracy_over_no_words_is_none(tagger):

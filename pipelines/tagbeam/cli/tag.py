@@ -1,10 +1,12 @@
 from __future__ import annotations
 
 import argparse
+import contextlib
 import shutil
 import sys
+from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
 import click
 
@@ -25,6 +27,8 @@ if TYPE_CHECKING:
     from hmmcore.formats import ReadOptions
     from tagbeam.rejects import RejectsFile
     from tagbeam.tagging import Tally
+
+_BLAS = "scipy.linalg.cython_blas"
 
 
 @click.command(cls=BeamCommand, epilog="Example: tagbeam tag 'news/*.txt' -m en.hmm -o tagged")
@@ -84,6 +88,18 @@ def tag(
     stopwatch.report("Tagged", tally.words, f"Output: {output}", skipped)
 
 
+@contextlib.contextmanager
+def _without_blas() -> Iterator[None]:
+    """Where SciPy is installed, numba loads its BLAS, unused here, for a fifth of the start-up."""
+    sys.modules.setdefault(_BLAS, cast(Any, None))  # None makes the import fail.
+    try:
+        yield
+    finally:
+        if sys.modules[_BLAS] is None:
+            del sys.modules[_BLAS]
+
+
+@_without_blas()
 def _to_standard_output(
     inputs: list[str],
     model: str,

@@ -27,6 +27,7 @@ def test_head_ends_it_in_silence_and_beam_is_never_imported(python, text, model_
     process = python("-X", "importtime", "-m", "tagbeam", "tag", text, "-m", model_path)
     process.stdout.close()
     lines = process.stderr.read().splitlines()
+    assert not any("scipy.linalg._" in line for line in lines)
     assert any("hmmcore.tagger" in line for line in lines)
     assert [line for line in lines if "apache_beam" in line or "import time:" not in line] == []
 
