@@ -74,15 +74,15 @@ def test_a_long_sentence_neither_overflows_nor_vanishes(model):
     assert np.isfinite(engine.n_best(batch, 3).log_probabilities).all()
 
 
-def test_an_allowed_tag_that_the_model_dropped_is_taken_and_sways_its_neighbours(model):
+def test_an_allowed_tag_that_the_model_dropped_is_taken_and_sways_its_neighbours():
+    model = train([[("the", "DET"), ("walk", "NOUN")], [("we", "PRON"), ("walk", "VERB")]] * 500)
+
     def tags(engine, fixed=None):
-        decoded = engine.decode(batch_of([["and", "the", "walk"], ["the"]]), fixed)
+        decoded = engine.decode(batch_of([["the"], ["the", "walk"]]), fixed)
         return [model.tags[tag] for tag in decoded.tags]
 
     pronoun, free = model.tags.index("PRON"), Engine(model)
-    assert tags(free) == ["CCONJ", "DET", "NOUN", "DET"]
-    limited = tags(Engine(model, {"the": [pronoun]}))
-    assert limited[1] == limited[3] == "PRON"
-    assert limited[2] == "VERB"
-    assert tags(free, np.array([-1, pronoun, -1, -1], np.int32)) == [*limited[:3], "DET"]
-    assert tags(free) == ["CCONJ", "DET", "NOUN", "DET"]
+    assert tags(free) == ["DET", "DET", "NOUN"]
+    assert tags(Engine(model, {"the": [pronoun]})) == ["PRON", "PRON", "VERB"]
+    assert tags(free, np.array([-1, pronoun, -1], np.int32)) == ["DET", "PRON", "VERB"]
+    assert tags(free) == ["DET", "DET", "NOUN"]
