@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 _Result = TypeVar("_Result")
 #: The decoder holds a whole sentence, at up to a kilobyte a word.
 MAX_SENTENCE = 120_000
+_WORDS_AT_ONCE = 1 << 15
 #: Writes tagged sentences for people to read, in place of a format.
 Display = Callable[[list[list[tuple[str, str]]]], bytes]
 
@@ -100,8 +101,9 @@ class Chunk:
         source = self._source(self.options.for_model(tagger.model), False, lambda: tagger.splitter)
         parsed = self.format.read(source)
         _check_lengths(parsed)
-        batch, decoded = parsed.batch, tagger.decode(parsed.batch)
-        tags = Labels(tagger.tags, decoded.tags)
+        batch = parsed.batch
+        decoded = [tagger.decode(part) for part in _in_parts(batch)]
+        tags = Labels(tagger.tags, np.concatenate([part.tags for part in decoded]))
         target = output_format(self.format, self.options)
         if display:
             data = display(_pairs(batch, tags))
@@ -109,7 +111,7 @@ class Chunk:
             data = parsed.fill(tags)
         else:
             data = target.write(source, parsed, tags)
-        unknown = batch.word_count - int(np.count_nonzero(decoded.known))
+        unknown = batch.word_count - sum(int(np.count_nonzero(part.known)) for part in decoded)
         return Tagged(data, batch.word_count, batch.sentence_count, unknown)
 
     def _source(self, options: ReadOptions, gold: bool, splitter: Callable[[], Splitter]) -> Source:
@@ -162,6 +164,15 @@ def _check_lengths(parsed: Parsed) -> None:
             f"a sentence has more than {MAX_SENTENCE:,} words, the limit for tagging. "
             "Split it, or pass another --format.",
         )
+
+
+def _in_parts(batch: Batch) -> Iterator[Batch]:
+    """The decoder's memory follows the new words that it is given at once."""
+    starts = batch.sentences
+    cuts = starts.searchsorted(np.arange(_WORDS_AT_ONCE, starts[-1], _WORDS_AT_ONCE, np.int32))
+    for first, last in pairwise([0, *cuts, len(starts) - 1]):
+        words = batch.words[starts[first] : starts[last]]
+        yield Batch(batch.data, words, starts[first : last + 1] - starts[first])
 
 
 def _pairs(batch: Batch, tags: Labels) -> list[list[tuple[str, str]]]:

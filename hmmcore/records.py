@@ -15,6 +15,8 @@ from hmmcore.formats.base import Fault, RecordEnd
 # A record end has no more bytes than this before its blanks and its line feed.
 _LONGEST_OPENING = 16
 _STEP = 1 << 14
+# A record longer than this is passed on without the rest of the block that ends it.
+_LONG_RECORD = 1 << 17
 
 #: Some bytes, and their offset in the file.
 Piece = tuple[int, bytes]
@@ -67,7 +69,13 @@ def whole_records(pieces: Iterable[Piece], end: RecordEnd) -> Iterator[Piece]:
         if not held:
             start = offset
         if cut := finder.cut(offset, block):
-            yield start, b"".join([*held, memoryview(block)[:cut]])
+            first = 0
+            if offset - start > _LONG_RECORD and (found := re.search(end.pattern, block[:cut])):
+                first = found.end()
+                yield start, b"".join([*held, memoryview(block)[:first]])
+                start, held = offset + first, []
+            if first < cut:
+                yield start, b"".join([*held, memoryview(block)[first:cut]])
             start, held = offset + cut, []
         held.append(block[cut:])
     if rest := b"".join(held):

@@ -36,7 +36,7 @@ class RecordEnd(NamedTuple):
     """Where a file may be cut: after a match of `pattern`. `name` is for messages.
 
     `limit` is the most bytes in a record. It bounds a job's memory, which follows a record's words,
-    so formats that give each word a row may have more than those where a byte can be a word.
+    so CoNLL-U, with a long row for each, may have more than formats where a byte can be a word.
     """
 
     pattern: bytes

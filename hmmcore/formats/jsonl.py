@@ -148,7 +148,7 @@ class _Records:
         if is_text.any():
             raw, raw_records, offsets = self._split(texts)
             batch, records, order = _interleaved(batch, raw, raw_records)
-            offsets = np.concatenate([offsets, np.zeros((len(order) - len(offsets), 2), np.int64)])
+            offsets = np.concatenate([offsets, np.zeros((len(order) - len(offsets), 2), np.int32)])
             offsets, touching = offsets[order], np.resize(glued(raw), len(order))[order]
             touching &= order < raw.word_count
 
@@ -159,7 +159,7 @@ class _Records:
         sentences = Batch(batch.data, batch.words, np.unique(batch.sentences))
         return Parsed(sentences, lambda words: self._places(records, words), fill, touching)
 
-    def _split(self, texts: list[bytes]) -> tuple[Batch, I64, I64]:
+    def _split(self, texts: list[bytes]) -> tuple[Batch, I64, I32]:
         """The texts' sentences, each text's first word, and the words' spans in characters."""
         data = _BETWEEN_TEXTS.join(texts)
         starts = np.cumsum([0, *(len(text) + len(_BETWEEN_TEXTS) for text in texts)])
@@ -169,15 +169,16 @@ class _Records:
             record = int(np.searchsorted(starts, error.offset, "right")) - 1
             raise self._fault(self.lines[record], str(error)) from None
         records = np.searchsorted(raw.words[:, 0], starts)
-        spans = raw.words.astype(np.int64)
+        spans = raw.words.copy()
         if not data.isascii():
             continuations = np.flatnonzero(as_array(data) & 0xC0 == 0x80)
             spans -= np.searchsorted(continuations, spans)
             starts -= np.searchsorted(continuations, starts)
-        return raw, records, spans - np.repeat(starts[:-1], np.diff(records))[:, None]
+        spans -= np.repeat(starts[:-1], np.diff(records))[:, None]
+        return raw, records, spans
 
     def _filled(
-        self, batch: Batch, records: I32, is_text: Bools, offsets: I64 | None, tags: Labels
+        self, batch: Batch, records: I32, is_text: Bools, offsets: I32 | None, tags: Labels
     ) -> bytes:
         pieces = [piece.encode() for piece in self.around]
         ends = np.cumsum([0, *map(len, pieces[:-1])], dtype=np.int32)

@@ -1,10 +1,12 @@
 """Tagging from chunks to an open file: the one loop behind every job that writes tagged text."""
 
+import ctypes
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -68,7 +70,7 @@ def tag_chunks(
 
     def tag(chunk: Chunk) -> _TaggedChunk:
         rejects: list[Reject] = []
-        with _long_chunk if len(chunk.data) > _LONG_CHUNK else nullcontext():
+        with _turn_for_long_chunk() if len(chunk.data) > _LONG_CHUNK else nullcontext():
             parts = list(chunk.tagged_parts(tagger, rejects.append if reject else None, display))
         return _TaggedChunk(chunk, parts, rejects)
 
@@ -84,6 +86,20 @@ def tag_chunks(
                 reject(rejected)
         done.parts.clear()  # Or it would be held while the next chunk is tagged.
     return tally
+
+
+@contextmanager
+def _turn_for_long_chunk() -> Iterator[None]:
+    with _long_chunk:
+        _release_freed_memory()
+        yield
+        _release_freed_memory()
+
+
+def _release_freed_memory() -> None:
+    """glibc keeps what a thread has freed for that thread, so turns alone would save nothing."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def _in_order(

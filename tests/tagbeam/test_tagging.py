@@ -21,6 +21,15 @@ def test_threads_keep_the_order_of_text_and_of_rejects(text, tagger, tagged_text
     assert [reject.line for reject in rejects] == list(range(2, 2 * len(lines), 2))
 
 
+def test_long_records_and_many_words_get_the_tags_of_plain_python(sentences, tagger):
+    lines = [*sentences * 80, ["a" * 1_300_000, "dog"], *sentences]
+    data, written = "".join(" ".join(words) + "\n" for words in lines).encode(), []
+    chunks = read_chunks(lambda: io.BytesIO(data), "x.tok", ReadOptions(), gold=False)
+    tag_chunks(chunks, tagger, written.append, threads=2)
+    expected = [" ".join(map("/".join, tagged)) for tagged in tagger.tag_sents(lines)]
+    assert b"".join(written).decode().splitlines() == expected
+
+
 def test_threads_read_only_a_little_ahead(text, tagger):
     read, ahead = [], []
     chunks = (read.append(chunk) or chunk for chunk in chunks_of(text.read_bytes()))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from tagbeam.cli.tables import aligned
 from tagbeam.cli.terminal import printable
 from tagbeam.report import percent, summary
 
@@ -40,18 +41,10 @@ def _confusion_table(score: Score) -> str:
         [gold, predicted, f"{words:,}", percent(words / errors)]
         for gold, predicted, words in score.mistakes()[:_CONFUSIONS]
     ]
-    return _table(["Gold", "Tagged as", "Words", "Of all errors"], rows, names=2) if rows else ""
+    return _table(["Gold", "Tagged as", "Words", "Of all errors"], rows) if rows else ""
 
 
-def _table(header: list[str], rows: Sequence[Sequence[str]], names: int = 1) -> str:
-    """The first `names` columns are aligned left, and the figures after them right."""
+def _table(header: list[str], rows: Sequence[Sequence[str]]) -> str:
     cells = [header, *([printable(cell) for cell in row] for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    first, *rest = (
-        "   ".join(
-            cell.ljust(widths[at]) if at < names else cell.rjust(widths[at])
-            for at, cell in enumerate(row)
-        ).rstrip()
-        for row in cells
-    )
-    return "\n".join([click.style(first, bold=True), *rest])
+    first, _, rest = aligned(cells).partition("\n")
+    return f"{click.style(first, bold=True)}\n{rest}"
