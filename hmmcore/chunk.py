@@ -169,7 +169,7 @@ def _check_lengths(parsed: Parsed) -> None:
 def _in_parts(batch: Batch) -> Iterator[Batch]:
     """The decoder's memory follows the new words that it is given at once."""
     starts = batch.sentences
-    cuts = starts.searchsorted(np.arange(_WORDS_AT_ONCE, starts[-1], _WORDS_AT_ONCE, np.int32))
+    cuts = starts.searchsorted(np.arange(_WORDS_AT_ONCE, starts[-1], _WORDS_AT_ONCE)).tolist()
     for first, last in pairwise([0, *cuts, len(starts) - 1]):
         words = batch.words[starts[first] : starts[last]]
         yield Batch(batch.data, words, starts[first : last + 1] - starts[first])
