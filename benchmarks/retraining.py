@@ -3,6 +3,7 @@
     python benchmarks/retraining.py [--words 100M] [--files 365] [--runs 3]
 
 Both are the whole command in a new process, with warm file and kernel caches. The corpus comes
+from processes import Cost, run
 from synthetic.py, and takes about 1.1 GB of $TMPDIR for 100M words.
 """
 
@@ -11,35 +12,14 @@ import json
 import os
 import platform
 import shutil
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
-from typing import NamedTuple
 
+from processes import Cost, run
 from synthetic import Language, Statistics, add_source_option, amount, write_corpus
 
 _HOLDOUT_WORDS = 25_000
 _TARGET = 1 / 3
-
-
-class Cost(NamedTuple):
-    wall: float
-    cpu: float
-    peak_megabytes: float
-
-
-def run(*arguments: object) -> tuple[Cost, str]:
-    started = time.perf_counter()
-    command = [sys.executable, "-m", "tagbeam", *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"tagbeam {arguments[0]} failed.")
-    wall = time.perf_counter() - started
-    return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024), output
 
 
 def main() -> None:

@@ -14,17 +14,15 @@ import collections
 import os
 import time
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numba
 import numpy as np
+from corpora import read
 
 from hmmcore.compiled import F64, I32, I64, U8
-from hmmcore.formats import ReadOptions
-from hmmcore.reading import read_chunks
-from hmmcore.vocabulary import Vocabulary, distinct, pack, spans_of
+from hmmcore.vocabulary import Vocabulary, pack, spans_of
 
 SUFFIXES = {"wordtag": ".pos", "tokens": ".tok"}
 
@@ -95,17 +93,9 @@ class Language(NamedTuple):
 
 def _sentences(source: Path) -> Iterator[list[tuple[str, str]]]:
     """The fully tagged sentences that word/TAG lines can hold."""
-    for chunk in read_chunks(partial(open, source, "rb"), str(source), ReadOptions(), gold=True):
-        batch = chunk.batch()
-        (words, word_ids), (tags, tag_ids) = (
-            distinct(batch.data, spans) for spans in (batch.words, batch.tags)
-        )
-        tags.append("/")  # For the -1 of a word with no tag.
-        pairs = [(words[w], tags[t]) for w, t in zip(word_ids, tag_ids, strict=True)]
-        for start, stop in zip(batch.sentences, batch.sentences[1:], strict=False):
-            sentence = pairs[start:stop]
-            if sentence and all(len(w.split()) == 1 and "/" not in t for w, t in sentence):
-                yield sentence
+    for sentence in read(source):
+        if sentence and all(len(w.split()) == 1 and t and "/" not in t for w, t in sentence):
+            yield sentence
 
 
 @numba.njit(inline="always", _nrt=False)

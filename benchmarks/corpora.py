@@ -1,0 +1,66 @@
+"""Real corpora as Python lists, for the benchmarks and the peers."""
+
+import argparse
+import os
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+
+from hmmcore.formats import ReadOptions
+from hmmcore.reading import read_chunks
+
+Tagged = list[list[tuple[str, str]]]
+
+
+def add_folder_argument(parser: argparse.ArgumentParser) -> None:
+    default = os.environ.get("TAGBEAM_CORPORA")
+    parser.add_argument(
+        "corpora",
+        type=Path,
+        nargs="?" if default else None,
+        default=default,
+        help="a folder of files such as en_ewt-train.conllu.gz (default: $TAGBEAM_CORPORA)",
+    )
+
+
+def path_of(folder: Path, name: str) -> Path:
+    """The file for a name such as `en_ewt-train`."""
+    found = sorted(folder.glob(f"{name}.*"))
+    if not found:
+        raise SystemExit(f"{folder} has no file named {name}.*")
+    return found[0]
+
+
+def read(path: Path, column: str | None = None) -> Tagged:
+    sentences: Tagged = []
+    options = ReadOptions(tag_column=column)
+    for chunk in read_chunks(partial(open, path, "rb"), str(path), options, gold=True):
+        batch = chunk.batch()
+        words, tags = (
+            [batch.data[start:end].decode() for start, end in spans.tolist()]
+            for spans in (batch.words, batch.tags)
+        )
+        pairs = list(zip(words, tags, strict=True))
+        sentences += [pairs[first:last] for first, last in pairwise(batch.sentences.tolist())]
+    return sentences
+
+
+def load(folder: Path, corpus: str, split: str) -> Tagged:
+    """`corpus` is a name such as `brown`, or `en_ewt:xpos` for a CoNLL-U file's XPOS tags."""
+    name, _, column = corpus.partition(":")
+    return read(path_of(folder, f"{name}-{split}"), column or None)
+
+
+def names_in(folder: Path, split: str) -> list[str]:
+    """The corpora that have a training file and this split. English-EWT counts twice."""
+    trained = sorted({path.name.split("-train.")[0] for path in folder.glob("*-train.*")})
+    names = [name for name in trained if any(folder.glob(f"{name}-{split}.*"))]
+    return sorted(names + ["en_ewt:xpos"] * ("en_ewt" in names))
+
+
+def words_of(sentences: Tagged) -> list[list[str]]:
+    return [[word for word, _ in sentence] for sentence in sentences]
+
+
+def tags_of(sentences: Tagged) -> list[list[str]]:
+    return [[tag for _, tag in sentence] for sentence in sentences]

@@ -1,0 +1,116 @@
+"""One interface timed on one thread, start-up aside. speed.py runs each in a process of its own.
+
+    python benchmarks/interfaces.py TIMER MODEL_OR_CORPUS TEXT
+
+It prints the best of a few runs in seconds. Each run of ours has a new tagger, so none gains from
+the words that an earlier one met.
+"""
+
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import corpora
+
+from hmmcore import Model, Tagger
+from hmmcore.counting import Counter
+from hmmcore.formats import ReadOptions
+from hmmcore.reading import read_chunks
+
+RUNS = 5
+SENTENCE_WORDS = 20
+# Prepares one run, and returns the part to time.
+Timer = Callable[[], Callable[[], object]]
+
+
+def _lists(text: Path) -> list[list[str]]:
+    return [line.split("\t") for line in text.read_text("utf-8").splitlines()]
+
+
+def rustling(corpus: str, text: Path) -> Timer:
+    """`corpus` is a file, with `:xpos` after it for that column."""
+    from peers import fit_rustling
+
+    path, _, column = corpus.partition(":")
+    peer = fit_rustling(corpora.read(Path(path), column or None))
+    return partial(partial, peer.predict, _lists(text))
+
+
+def predict(model: str, text: Path) -> Timer:
+    sentences = _lists(text)
+    return lambda: partial(Tagger.load(model).predict, sentences)
+
+
+def tag(model: str, text: Path) -> Timer:
+    """The text cut into sentences of SENTENCE_WORDS, a call for each."""
+    words = [word for sentence in _lists(text) for word in sentence]
+    sentences = [words[at : at + SENTENCE_WORDS] for at in range(0, len(words), SENTENCE_WORDS)]
+
+    def run(tagger: Tagger) -> None:
+        for sentence in sentences:
+            tagger.tag(sentence)
+
+    return lambda: partial(run, Tagger.load(model))
+
+
+def file(model: str, text: Path) -> Timer:
+    def run(tagger: Tagger) -> None:
+        with text.with_suffix(".out").open("wb") as output:
+            for chunk in read_chunks(partial(open, text, "rb"), text.name, options, gold=False):
+                output.write(chunk.tagged(tagger).data)
+
+    def prepare() -> Callable[[], None]:
+        text.with_suffix(".out").unlink(missing_ok=True)
+        return partial(run, Tagger.load(model))
+
+    options = ReadOptions()
+    return prepare
+
+
+def load(model: str, _: Path) -> Timer:
+    return lambda: lambda: Tagger(Model.load(model))
+
+
+def count(_: str, text: Path) -> Timer:
+    def run() -> None:
+        counter = Counter()
+        for chunk in read_chunks(partial(open, text, "rb"), text.name, ReadOptions(), gold=True):
+            counter.add(chunk.batch())
+        counter.counts()
+
+    return lambda: run
+
+
+def beam(model: str, text: Path) -> Timer:
+    """A sentence an element. A `model` of `identity` puts an identity `Map` in our place."""
+    import apache_beam as beam
+
+    from tagbeam.jobs.runner import Runner
+    from tagbeam.transforms import TagSentences
+
+    def build(pipeline: beam.Pipeline) -> beam.PCollection:
+        step = beam.Map(lambda words: words) if model == "identity" else TagSentences(model)
+        lines = pipeline | beam.io.ReadFromText(str(text))
+        return lines | beam.Map(str.split) | step | beam.combiners.Count.Globally()
+
+    return lambda: partial(Runner(["--direct_num_workers=1"]).run, build)
+
+
+TIMERS = {timer.__name__: timer for timer in (rustling, predict, tag, file, load, count, beam)}
+
+
+def best_time(timer: Timer) -> float:
+    times = []
+    for _ in range(RUNS):
+        run = timer()
+        started = time.perf_counter()
+        result = run()
+        times.append(time.perf_counter() - started)
+        del result
+    return min(times)
+
+
+if __name__ == "__main__":
+    print(best_time(TIMERS[sys.argv[1]](sys.argv[2], Path(sys.argv[3]))))
