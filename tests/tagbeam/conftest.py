@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 from urllib.request import Request, urlopen
 
 import boto3
@@ -12,6 +13,7 @@ from moto.server import ThreadedMotoServer
 import hmmcore
 from tagbeam.cli import main
 from tagbeam.jobs.runner import Runner
+from tagbeam.registry.pointer import POINTER, Pointer
 
 ROOT = Path(__file__).parents[2]
 
@@ -111,3 +113,20 @@ def python():
     for process in started:
         with process:
             process.kill()
+
+
+@pytest.fixture
+def registry(tmp_path, monkeypatch):
+    """Version N tags "x" as "VN", but version 3 is damaged. Followers see a change at once."""
+    path = tmp_path / "versions"
+    path.mkdir()
+    for version in (1, 2):
+        hmmcore.train([[("x", f"V{version}")]]).save(path / f"{version}.hmm")
+    (path / "3.hmm").write_bytes((path / "2.hmm").read_bytes()[:-9])
+
+    def point_at(version):
+        (path / POINTER).write_bytes(Pointer(version, f"{version}.hmm").to_bytes())
+
+    point_at(1)
+    monkeypatch.setattr("tagbeam.models.LOOK_SECONDS", 0)
+    return SimpleNamespace(path=path, point_at=point_at)

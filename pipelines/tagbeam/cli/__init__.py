@@ -15,6 +15,7 @@ from tagbeam.cli.evaluate import evaluate
 from tagbeam.cli.inspect import inspect
 from tagbeam.cli.models import models
 from tagbeam.cli.retrain import retrain
+from tagbeam.cli.stream import stream
 from tagbeam.cli.sweep import sweep
 from tagbeam.cli.tag import tag
 from tagbeam.cli.terminal import printable_lines
@@ -66,7 +67,7 @@ def _show_only_our_logs() -> None:
 
 @click.group(
     cls=_Commands,
-    commands=[demo, download, train, tag, evaluate, sweep, inspect, retrain, models],
+    commands=[demo, download, train, tag, evaluate, sweep, inspect, retrain, models, stream],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="tagbeam")

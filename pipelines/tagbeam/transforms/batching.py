@@ -13,6 +13,7 @@ from hmmcore.reading import Reject
 from hmmcore.tagger import Tagger
 from tagbeam.transforms import dead_letters
 from tagbeam.transforms.broadcast import Artifact, ModelSource, broadcast
+from tagbeam.transforms.following import Current, Issued, followed_registry, issues, latest
 
 _BATCH_ELEMENTS = 512
 
@@ -34,10 +35,13 @@ class _TagInBatches(beam.DoFn):
 
     def start_bundle(self) -> None:
         self._held: list[WindowedValue] = []
-        self._artifact: Artifact | None = None
+        self._artifact: Artifact | Current | None = None
 
     def process(
-        self, _: Any, artifact: Artifact, whole: WindowedValue = beam.DoFn.WindowedValueParam
+        self,
+        _: Any,
+        artifact: Artifact | Current,
+        whole: WindowedValue = beam.DoFn.WindowedValueParam,
     ) -> Iterable[Any] | None:
         results = None
         changed = artifact is not self._artifact and artifact != self._artifact
@@ -70,6 +74,25 @@ class _TagInBatches(beam.DoFn):
         return list(map(WindowedValue.with_value, held, results))
 
 
+class _TagWithLatest(_TagInBatches):
+    """For a stream of models. Beam reads a side input anew only if a step asks for the window."""
+
+    def start_bundle(self) -> None:
+        super().start_bundle()
+        self._models: Iterable[Issued] | None = None
+
+    def process(  # type: ignore[override]
+        self,
+        element: Any,
+        models: Iterable[Issued],
+        whole: WindowedValue = beam.DoFn.WindowedValueParam,
+        window: Any = beam.DoFn.WindowParam,
+    ) -> Iterable[Any] | None:
+        if models is not self._models:
+            self._models, self._latest = models, latest(models)
+        return super().process(element, self._latest, whole)
+
+
 def _in_one_window(element: Any, window: Any = beam.DoFn.WindowParam) -> Any:
     """Asking for the window makes Beam pass an element once for each window that it is in."""
     return element
@@ -94,6 +117,13 @@ class TagElements(beam.PTransform):
     def _tag_all(self) -> TagAll:
         raise NotImplementedError
 
+    def _step(self, elements: beam.PCollection) -> beam.ParDo:
+        how = self._tag_all(), self._keyed, self._skips
+        if isinstance(self.model, beam.PCollection) and not self.model.is_bounded:
+            return beam.ParDo(_TagWithLatest(*how), issues(self.model))
+        current = None if elements.is_bounded else followed_registry(self.model)
+        return beam.ParDo(_TagInBatches(*how), current or broadcast(self.model, elements.pipeline))
+
     def expand(self, elements: beam.PCollection) -> Any:
         output = self._result
         if self._keyed:
@@ -102,8 +132,7 @@ class TagElements(beam.PTransform):
         # Beam repeats a result for each window of the element in hand: wrong for held ones.
         if not isinstance(elements.windowing.windowfn, GlobalWindows | FixedWindows):
             elements |= "SplitWindows" >> beam.Map(_in_one_window)
-        step = _TagInBatches(self._tag_all(), self._keyed, self._skips)
-        tag = beam.ParDo(step, broadcast(self.model, elements.pipeline))
+        tag = self._step(elements)
         if self._skips:
             return dead_letters.apart(elements, "Tag", tag, output)
         return elements | "Tag" >> tag.with_output_types(output)

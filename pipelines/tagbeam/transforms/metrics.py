@@ -1,7 +1,10 @@
 """The Beam counters that the transforms report, in the namespace `tagbeam`."""
 
+from collections.abc import Callable
+
 from apache_beam.metrics import Metrics
 
+from hmmcore.reading import Reject
 from tagbeam.tagging import Tally
 
 NAMESPACE = "tagbeam"
@@ -10,6 +13,14 @@ WORDS = Metrics.counter(NAMESPACE, "words")
 SENTENCES = Metrics.counter(NAMESPACE, "sentences")
 UNKNOWN_WORDS = Metrics.counter(NAMESPACE, "unknown_words")
 REJECTS = Metrics.counter(NAMESPACE, "rejects")
+
+
+def counting_rejects(write: Callable[[Reject], object]) -> Callable[[Reject], object]:
+    def counted(reject: Reject) -> object:
+        REJECTS.inc()
+        return write(reject)
+
+    return counted
 
 
 def report(tally: Tally) -> None:

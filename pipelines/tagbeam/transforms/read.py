@@ -15,7 +15,7 @@ from hmmcore.reading import Chunk, Reject
 from tagbeam import progress, rejects
 from tagbeam.inputs import Inputs, match_inputs
 from tagbeam.shards import Piece, Shard, plan_shards
-from tagbeam.transforms import dead_letters
+from tagbeam.transforms import dead_letters, metrics
 
 # The latest failure of each step in this process, as its type and message.
 _failures: dict[str, tuple[type[TaggerError], str]] = {}
@@ -44,6 +44,11 @@ class ShardFn(beam.DoFn):
             _failures[self._step] = type(error), str(error)
             raise
 
+    @contextlib.contextmanager
+    def skipping(self, piece: Piece) -> Iterator[rejects.OnReject]:
+        with rejects.part(self._rejects_folder, piece) as write:
+            yield write and metrics.counting_rejects(write)
+
     def _admit(self, chunk: Chunk) -> Chunk:
         failure = _failures.get(self._step)
         if failure and failure is not self._earlier_failure:
@@ -56,7 +61,7 @@ class ShardFn(beam.DoFn):
 class _ReadBatches(ShardFn):
     def process(self, shard: Shard) -> Iterator[Batch]:
         for piece in shard:
-            skipping = rejects.part(self._rejects_folder, piece)
+            skipping = self.skipping(piece)
             with self.reading(piece, gold=True) as chunks, skipping as reject:
                 for chunk in chunks:
                     yield from chunk.batches(reject)

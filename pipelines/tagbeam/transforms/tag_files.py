@@ -8,7 +8,7 @@ from typing import NamedTuple
 import apache_beam as beam
 
 from hmmcore.formats import ReadOptions
-from tagbeam import rejects, storage
+from tagbeam import storage
 from tagbeam.shards import Piece, Shard
 from tagbeam.tagging import WORTH_THREADS, Tally, tag_chunks
 from tagbeam.transforms import metrics
@@ -39,7 +39,7 @@ class _TagShard(ShardFn):
             draft = storage.join(self._folder, uuid.uuid4().hex)
             with (
                 self.reading(piece, gold=False) as chunks,
-                rejects.part(self._rejects_folder, piece) as reject,
+                self.skipping(piece) as reject,
                 storage.create(draft) as file,
             ):
                 threads = self._threads if piece.file.size > WORTH_THREADS else 1

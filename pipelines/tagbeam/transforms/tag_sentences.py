@@ -28,7 +28,8 @@ class TagSentences(TagElements):
     """From lists of words, bounded or not, to `TaggedSentence`, keeping timestamps and windows.
 
     Attributes:
-        model: a collection of one `Model`, a model's path or URL, or a `Model`.
+        model: a collection of one `Model`, a model's path or URL, or a `Model`. An unbounded
+            input follows a registry, and takes the latest of an unbounded collection of models.
     """
 
     PerKey: ClassVar[type["TagSentences"]]

@@ -1,0 +1,219 @@
+import gzip
+import json
+import os
+import signal
+import time
+
+import pytest
+
+import hmmcore
+from hmmcore.errors import TaggerError
+from hmmcore.formats import ReadOptions
+from tagbeam import storage
+from tagbeam.jobs import stream as job
+from tagbeam.jobs.runner import Runner
+from tagbeam.jobs.stream.watching import Watcher
+
+
+@pytest.fixture(autouse=True)
+def no_waiting(monkeypatch):
+    monkeypatch.setattr(job, "_POLL_SECONDS", 0)
+    monkeypatch.setattr(job, "_STORE_POLL_SECONDS", 0)
+    monkeypatch.setattr("tagbeam.jobs.stream.watching._IDLE_SHARE", float("inf"))
+
+
+@pytest.fixture
+def inbox(tmp_path):
+    (tmp_path / "in").mkdir()
+    return tmp_path / "in"
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "out"
+
+
+@pytest.fixture
+def running(inbox, out, registry):
+    """Start a stream, and give it one round after each step of a generator."""
+
+    def run(steps=(None,), watch=inbox, output=out):
+        stream = job.Stream(
+            *map(str, (watch, registry.path, output)),
+            options=ReadOptions(),
+            runner=Runner(),
+            settle=0,
+            say=print,
+        )
+        steps = iter(steps)
+        stream.run(lambda: next(steps, "done") == "done")
+        return stream
+
+    return run
+
+
+def outputs(out):
+    names = [name for name, _ in storage.files_below(str(out)) if not name.startswith("_")]
+    return {name: storage.read(f"{out}/{name}").decode() for name in names}
+
+
+def note(out, name):
+    return json.loads((out / f"{name}.json").read_bytes())
+
+
+def test_each_file_is_tagged_by_the_version_that_its_record_names(
+    running, inbox, out, registry, caplog
+):
+    def steps():
+        for name, version in (("first", 1), ("promoted", 2), ("broken", 3), ("back", 1)):
+            registry.point_at(version)
+            (inbox / f"{name}.tok").write_text("x\n")
+            yield
+
+    assert running(steps()).tagged == 4
+    for name, version in {"first": 1, "promoted": 2, "broken": 2, "back": 1}.items():
+        assert outputs(out)[f"{name}.pos"] == f"x/V{version}\n"
+        record = note(out, f"_records/{name}.pos")
+        assert record["version"] == version
+        assert record["checksum"] == hmmcore.Model.load(registry.path / f"{version}.hmm").checksum
+    assert caplog.text.count("Version 2 keeps serving") == 1
+
+
+def test_a_file_that_grows_is_tagged_again_and_one_that_turns_bad_is_withdrawn(running, inbox, out):
+    def steps():
+        with (inbox / "a.tok").open("wb", buffering=0) as file:
+            for expected in ("x/V1\n", "x/V1\nx/V1\n"):
+                file.write(b"x\n")
+                yield
+                assert outputs(out) == {"a.pos": expected}
+            file.write(b"\xff\n")
+        yield
+        assert outputs(out) == {}
+        assert "a.tok:3" in note(out, "_rejects/a.tok")["reason"]
+        (inbox / "a.tok").write_text("x x\n")
+        yield
+
+    running(steps())
+    assert outputs(out) == {"a.pos": "x/V1 x/V1\n"}
+    assert not (out / "_rejects/a.tok.json").exists()
+
+
+def test_a_file_that_changes_as_it_is_read_is_not_published(running, inbox, out, monkeypatch):
+    collect = Runner.collect
+
+    def collect_and_write(*arguments):
+        monkeypatch.setattr(Runner, "collect", collect)
+        found = collect(*arguments)
+        (inbox / "a.tok").write_text("x x\n")
+        return found
+
+    def steps():
+        (inbox / "a.tok").write_text("x\n")
+        yield
+        assert outputs(out) == {}
+        yield
+
+    monkeypatch.setattr(Runner, "collect", collect_and_write)
+    running(steps())
+    assert outputs(out) == {"a.pos": "x/V1 x/V1\n"}
+
+
+def test_a_file_is_given_once_it_has_been_still_for_long_enough(inbox, out, monkeypatch):
+    watcher = Watcher(f"{inbox}/*.tok", 10, str(out))
+
+    def poll_at(second):
+        with monkeypatch.context() as patch:
+            patch.setattr(time, "monotonic", lambda: second)
+            return [arrival.name for arrival in watcher.poll()]
+
+    (inbox / "a.tok").write_text("x")
+    assert poll_at(0) == poll_at(9) == []
+    (inbox / "a.tok").write_text("x x")
+    assert [poll_at(second) for second in (11, 20, 21, 40)] == [[], [], ["a.tok"], []]
+
+
+def test_bad_files_are_rejected_and_nothing_is_overwritten(running, inbox, out):
+    out.mkdir()
+    (out / "mine.pos").write_text("the user's")
+    odd = os.fsdecode(b"caf\xe9 [1]")
+    for name in ("a.tok", "mine.tok", "what.xyz", "_hidden.tok", f"{odd}.tok", "l" * 251 + ".txt"):
+        (inbox / name).write_text("x\n")
+    (inbox / "cut.tok.gz").write_bytes(gzip.compress(b"x\n")[:-4])
+    os.mkfifo(inbox / "pipe.tok")
+
+    def steps():
+        yield
+        (inbox / "a.tok.gz").write_bytes(gzip.compress(b"x x\n"))
+        yield
+
+    assert running(steps()).rejected == 5
+    assert outputs(out) == {"a.pos": "x/V1\n", f"{odd}.pos": "x/V1\n", "mine.pos": "the user's"}
+    reasons = {"a.tok.gz": "already", "mine.tok": "in the way", "cut.tok.gz": "cut off"}
+    for name, reason in {**reasons, "what.xyz": "--format"}.items():
+        assert reason in note(out, f"_rejects/{name}")["reason"]
+    assert running().tagged == 0
+
+
+def test_its_own_outputs_are_not_inputs(running, inbox):
+    (inbox / "deep").mkdir()
+    (inbox / "deep/a.pos").write_text("x/X\n")
+    (inbox / "link").symlink_to(inbox / "out")
+    running([None] * 3, output=inbox / "out")
+    assert outputs(inbox / "out") == {"deep/a.pos": "x/V1\n"}
+    with pytest.raises(TaggerError, match="holds the watched files"):
+        running(output=inbox)
+
+
+def test_a_second_stream_is_refused(running):
+    def steps():
+        with pytest.raises(TaggerError, match="other stream"):
+            running()
+        yield
+
+    running(steps())
+
+
+@pytest.mark.parametrize("step", ["write", "move"])
+def test_a_restart_takes_up_a_publication_that_was_cut_short(
+    running, inbox, out, monkeypatch, step
+):
+    def die(*_):
+        raise SystemExit
+
+    def steps(patch):
+        patch.setattr(*((storage, "move") if step == "move" else (job.StreamFolder, "_write")), die)
+        yield
+
+    (inbox / "a.tok").write_text("x\n")
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        running(steps(patch))
+    assert running().tagged == (step == "write")
+    assert outputs(out) == {"a.pos": "x/V1\n"}
+    assert not list((out / "_work").iterdir())
+
+
+def test_a_bucket_is_watched_and_filled(running, s3):
+    s3[0].put_object(Key="in/a.tok", Body=b"x\n")
+    places = {"watch": "s3://texts/in/*.tok", "output": "s3://texts/out"}
+    assert [running(**places).tagged for _ in range(2)] == [1, 0]
+    assert outputs("s3://texts/out") == {"a.pos": "x/V1\n"}
+
+
+def test_the_command_survives_a_kill_and_stops_on_sigterm(python, inbox, out, registry):
+    def run_until(count, number):
+        process = python("-m", "tagbeam", "stream", "--watch", inbox, "-m", registry.path, *rest)
+        deadline = time.monotonic() + 120
+        while len(list(out.glob("*.pos"))) < count:
+            assert process.poll() is None, process.communicate()
+            assert time.monotonic() < deadline
+            time.sleep(0.002)
+        process.send_signal(number)
+        return process.wait(60)
+
+    rest = "-o", out, "--settle", 0
+    for number in range(1, 101):
+        (inbox / f"{number}.tok").write_text("x\n" * number)
+    assert run_until(1, signal.SIGKILL) == -signal.SIGKILL
+    assert run_until(100, signal.SIGTERM) == 0
+    assert outputs(out) == {f"{number}.pos": "x/V1\n" * number for number in range(1, 101)}
+    assert not list((out / "_work").iterdir())
