@@ -6,6 +6,8 @@ from collections.abc import Sequence
 
 import click
 
+_SURELY_A_TYPO = 0.88
+
 
 class BeamCommand(click.Command):
     """Passes the callback its `inputs` argument and, apart from it, Beam's options as `flags`."""
@@ -34,10 +36,12 @@ class BeamCommand(click.Command):
         rest = list(words) if isinstance(words, Sequence) else []
         if not any(map(_is_option, rest)):
             return rest, []
+        from tagbeam.jobs.job_server import has_java_options
         from tagbeam.jobs.runner import option_parser
 
         parser = option_parser()
         inputs, flags = [], []
+        words = list(rest)
         while rest:
             word = rest.pop(0)
             if not _is_option(word):
@@ -49,19 +53,21 @@ class BeamCommand(click.Command):
             except argparse.ArgumentError as error:
                 ctx.fail(str(error))
             if word in unused:
-                raise self._unknown(ctx, word.partition("=")[0], parser)
+                name = word.partition("=")[0]
+                # The job server judges the rest, but only once a pipeline is sent to it.
+                is_typo = not name.startswith("--") or self._near(name, parser, _SURELY_A_TYPO)
+                if is_typo or not has_java_options(words):
+                    raise click.NoSuchOption(name, possibilities=self._near(name, parser), ctx=ctx)
+                unused = following if "=" in word else []
             flags.append(word)
             if following and not unused:
                 flags.append(rest.pop(0))
         return inputs, flags
 
-    def _unknown(
-        self, ctx: click.Context, name: str, parser: argparse.ArgumentParser
-    ) -> click.NoSuchOption:
+    def _near(self, name: str, parser: argparse.ArgumentParser, likeness: float = 0.6) -> list[str]:
         known = [spelling for option in self.params for spelling in option.opts]
         known += [f"--{option}" for option in vars(parser.parse_args([]))]
-        near = difflib.get_close_matches(name, known, n=1)
-        return click.NoSuchOption(name, possibilities=near, ctx=ctx)
+        return difflib.get_close_matches(name, known, n=1, cutoff=likeness)
 
 
 class InputlessBeamCommand(BeamCommand):

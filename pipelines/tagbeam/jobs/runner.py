@@ -1,6 +1,8 @@
 """Running a pipeline: Beam's options, the local default, results and workers' errors."""
 
 import argparse
+import collections
+import logging
 import os
 import pickle
 import re
@@ -10,6 +12,7 @@ from typing import Any
 
 import apache_beam as beam
 from apache_beam.io.filesystems import FileSystems
+from apache_beam.metrics import MetricsFilter
 from apache_beam.options.pipeline_options import (
     GoogleCloudOptions,
     PipelineOptions,
@@ -20,12 +23,16 @@ from apache_beam.runners.runner import PipelineState, create_runner
 
 from hmmcore.errors import SettingsError, TaggerError
 from tagbeam import storage
+from tagbeam.jobs.job_server import check_options_on_submit
+from tagbeam.transforms.metrics import NAMESPACE
 
 Build = Callable[[beam.Pipeline], beam.PCollection]
 
 _LOCAL_RUNNERS = {"direct", "directrunner", "fnapi", "fnapirunner"}
 _STEP_NOTE = re.compile(r" \[while running '.*", re.DOTALL)
 _REMOTE_ERROR = re.compile(r"\b(?:hmmcore|tagbeam)\.[\w.]*?(\w+Error): (.+)")
+
+_log = logging.getLogger(__name__)
 
 
 class JobError(TaggerError):
@@ -45,7 +52,7 @@ class Runner:
         self.is_local = name is None or name.lower() in _LOCAL_RUNNERS
         defaults = [f"--direct_num_workers={usable_cores()}"] if self.is_local else []
         self._options = PipelineOptions([*defaults, *flags])
-        self._name = name
+        self._name, self._flags = name, list(flags)
         FileSystems.set_options(self._options)
 
     def run(self, build: Callable[[beam.Pipeline], object]) -> None:
@@ -55,9 +62,11 @@ class Runner:
             pipeline = beam.Pipeline(engine, self._options)
         except (ImportError, ValueError) as error:
             raise SettingsError(str(error)) from error
+        check_options_on_submit(engine, self._flags)
         build(pipeline)
         try:
-            state = pipeline.run().wait_until_finish()
+            result = pipeline.run()
+            state = result.wait_until_finish()
         except TaggerError as error:
             raise type(error)(_STEP_NOTE.sub("", str(error))) from error
         except Exception as error:
@@ -67,9 +76,12 @@ class Runner:
                 raise kinds.get(ours[1], JobError)(_STEP_NOTE.sub("", ours[2])) from error
             if self.is_local:
                 raise
-            raise JobError(f"the job failed on {self._name}: {error}") from error
+            cause = str(error) or "the job server did not answer. Check --job_endpoint."
+            raise JobError(f"the job failed on {self._name}: {cause}") from error
         if state != PipelineState.DONE:
             raise JobError(f"the job ended as {state}. See the runner's log.")
+        if _log.isEnabledFor(logging.INFO):
+            _log.info("Counters: %s", _counters(result))
 
     def collect(self, build: Build, shared_folder: str | None = None) -> list[Any]:
         """Run a pipeline and return the elements of the small collection that `build` gives.
@@ -83,6 +95,13 @@ class Runner:
             path = storage.join(folder, "result")
             self.run(lambda p: build(p) | beam.combiners.ToList() | beam.Map(_hand_back, path))
             return list(pickle.loads(storage.read(path)))
+
+
+def _counters(result: Any) -> str:
+    totals: collections.Counter[str] = collections.Counter()
+    for counter in result.metrics().query(MetricsFilter().with_namespace(NAMESPACE))["counters"]:
+        totals[counter.key.metric.name] += counter.result
+    return " ".join(f"{name}={total}" for name, total in sorted(totals.items())) or "none"
 
 
 def _hand_back(elements: list[Any], path: str) -> None:

@@ -29,6 +29,9 @@ def test_beams_options_are_told_from_inputs():
         ("tag a.tok --modle m", "--modle"),
         ("train a.pos -o m --runer=Flink", "--runner"),
         ("train a.pos -o m -x", "-x"),
+        ("train a.pos -o m --checkpointing_interval 5", "--checkpointing_interval"),
+        ("train a.pos -o m --runner Flink --paralelism 2", "--parallelism"),
+        ("stream --watch a.tok b.tok -m m -o o", "in quotes"),
         ("train a.pos -o m --direct_num_workers two", "invalid int value"),
         ("train a.pos -o m --runner", "expected one argument"),
         ("train a.pos -o m --format nosuch", "nosuch"),
@@ -39,3 +42,11 @@ def test_beams_options_are_told_from_inputs():
 )
 def test_wrong_usage_exits_2_and_names_the_cause(cli, line, message):
     assert message in cli(*line.split(), code=2).stderr
+
+
+def test_options_of_a_java_job_server_are_left_for_it_to_judge():
+    line = "a --checkpointing_interval 500 b --object_reuse=true c --runner FlinkRunner"
+    assert json.loads(CliRunner().invoke(echo, line).stdout) == [
+        ["a", "b", "c"],
+        ["--checkpointing_interval", "500", "--object_reuse=true", "--runner", "FlinkRunner"],
+    ]
