@@ -2,7 +2,7 @@
 
     python benchmarks/accuracy.py CORPORA [--split dev] [--only en_ewt:xpos] [--taggers tagbeam,tnt]
 
-Training is timed from Python lists on one thread, in CPU seconds.
+Training is timed from Python lists, in CPU seconds.
 """
 
 import argparse

@@ -5,9 +5,11 @@ import collections
 import numpy as np
 
 from hmmcore.batch import Batch
-from hmmcore.compiled import I32, I64, U16, inlined, int64, kernel
-from hmmcore.counts import EDGE, GAP, MAX_TAGS, NO_COUNTS, Counts, Table, check_tag_count, key_of
+from hmmcore.compiled import I32, I64, U16, inlined, kernel
+from hmmcore.counts import MAX_TAGS, Counts, check_tag_count
 from hmmcore.errors import InputError
+from hmmcore.intrinsics import item, put
+from hmmcore.table import EDGE, GAP, NO_COUNTS, Table, key_of
 from hmmcore.vocabulary import Vocabulary
 from hmmcore.words.spelling import LONG, keys_of, plain
 
@@ -19,7 +21,7 @@ _key_of = inlined(key_of)
 
 @inlined
 def _tag_at(tags: I32, at: int, end: int) -> int:
-    return EDGE if at >= end else GAP if tags[at] < 0 else int64(tags[at])
+    return item(tags, at) & GAP if at < end else EDGE  # The -1 of an untagged word becomes GAP.
 
 
 @kernel
@@ -30,16 +32,16 @@ def _events(words: I32, tags: I32, sentences: I32, codes: U16, keys: I64) -> tup
     """
     contexts = leading = pairs = tagged_sentences = 0
     for sentence in range(len(sentences) - 1):
-        start, end = sentences[sentence], sentences[sentence + 1]
+        start, end = item(sentences, sentence), item(sentences, sentence + 1)
         earlier = contexts
         before, tag, after = EDGE, _tag_at(tags, start, end), _tag_at(tags, start + 1, end)
         for at in range(start, end):
-            word, beyond = int64(words[at]), _tag_at(tags, at + 2, end)
-            code = codes[words[min(at + 1, end - 1)]]
-            opens = (codes[word] != LONG) & (tag != GAP) & (after < EDGE)
-            keys[0, contexts] = _key_of(word, tag, before, after)
-            keys[1, leading] = _key_of(word, after, tag, beyond)
-            keys[2, pairs] = _key_of(word, tag, code, after)
+            word, beyond = item(words, at), _tag_at(tags, at + 2, end)
+            code = item(codes, item(words, min(at + 1, end - 1)))
+            opens = (item(codes, word) != LONG) & (tag != GAP) & (after < EDGE)
+            put(keys, contexts, _key_of(word, tag, before, after))
+            put(keys, len(words) + leading, _key_of(word, after, tag, beyond))
+            put(keys, 2 * len(words) + pairs, _key_of(word, tag, code, after))
             contexts += tag != GAP
             leading += opens & (beyond != GAP)
             pairs += opens & (code != LONG)
@@ -106,7 +108,7 @@ class Counter:
     def _settle(self) -> None:
         for name, pending in self._pending.items():
             if pending:
-                fresh = Table(*np.unique(np.concatenate(pending), return_counts=True))
+                fresh = Table.counted(np.concatenate(pending))
                 self._tables[name] = Table.joined([self._tables[name], fresh])
                 pending.clear()
         self._pending_size = 0

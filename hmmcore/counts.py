@@ -3,90 +3,19 @@
 import itertools
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
 
 import numpy as np
 
-from hmmcore.compiled import I64, Bools
+from hmmcore.compiled import I64
 from hmmcore.errors import InputError
+from hmmcore.table import GAP, NO_COUNTS, ROW_SHIFT, Table
 from hmmcore.vocabulary import END, Vocabulary, select
 from hmmcore.words.spelling import keys_of
 
 MAX_TAGS = 4000
-# Two codes that stand where a tag would: a sentence's boundary, and "not known" or "any".
-EDGE, GAP = 4094, 4095
 BUCKETS = 256
-
-_TAG_BITS = 12
-_TAG_MASK = (1 << _TAG_BITS) - 1
-_ROW_SHIFT = 3 * _TAG_BITS
 # The tables whose rows are positions in `Counts.words`.
 _BY_WORD = ("contexts", "leading", "pairs", "words", "neighbours", "between")
-
-
-def key_of(row: Any, tag: Any, before: Any = GAP, after: Any = GAP) -> Any:
-    """Four fields as one integer, or four arrays of them as one array."""
-    return ((row << _TAG_BITS | tag) << _TAG_BITS | before) << _TAG_BITS | after
-
-
-class Table(NamedTuple):
-    """A count for each (row, tag, tag before, tag after) that occurred, sorted by `key_of` them."""
-
-    keys: I64
-    values: I64
-
-    @classmethod
-    def summed(cls, keys: I64, values: I64, in_runs: bool = False) -> "Table":
-        """Add up the values of equal keys. `in_runs` is a hint that keys come in sorted runs."""
-        if not len(keys):
-            return cls(keys, values)
-        order = np.argsort(keys, kind="stable" if in_runs else None)
-        keys = keys[order]
-        starts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))
-        return cls(keys[starts], np.add.reduceat(values[order], starts))
-
-    @classmethod
-    def joined(cls, tables: Sequence["Table"]) -> "Table":
-        if len(tables) == 1:
-            return tables[0]
-        keys, values = map(np.concatenate, zip(*tables, strict=True))
-        return cls.summed(keys, values, in_runs=True)
-
-    @property
-    def row(self) -> I64:
-        return self.keys >> _ROW_SHIFT
-
-    @property
-    def tag(self) -> I64:
-        return self.keys >> 2 * _TAG_BITS & _TAG_MASK
-
-    @property
-    def before(self) -> I64:
-        return self.keys >> _TAG_BITS & _TAG_MASK
-
-    @property
-    def after(self) -> I64:
-        return self.keys & _TAG_MASK
-
-    def where(self, chosen: Bools | I64) -> "Table":
-        return Table(self.keys[chosen], self.values[chosen])
-
-    def renumbered(
-        self, rows: I64 | None = None, tags: I64 | None = None, keep_before: bool = False
-    ) -> "Table":
-        """With row r called `rows[r]` and tag t `tags[t]`. Those that meet are added up."""
-        keys = self.keys
-        if tags is not None and (tags != np.arange(len(tags))).any():
-            codes = np.arange(_TAG_MASK + 1)
-            codes[: len(tags)] = tags
-            before = self.before if keep_before else codes[self.before]
-            keys = key_of(self.row, codes[self.tag], before, codes[self.after])
-        if rows is not None and (rows != np.arange(len(rows))).any():
-            keys = rows[self.row] << _ROW_SHIFT | keys & ((1 << _ROW_SHIFT) - 1)
-        return self if keys is self.keys else Table.summed(keys, self.values)
-
-
-NO_COUNTS = Table(np.empty(0, np.int64), np.empty(0, np.int64))
 
 
 def check_tag_count(tags: Sequence[str]) -> None:
@@ -191,7 +120,7 @@ class Counts:
     def without_zeros(self) -> "Counts":
         """Without the entries, words and tags that are no longer counted."""
         tables = {name: table.where(table.values != 0) for name, table in self.tables.items()}
-        words, tags = np.zeros(self.word_count, bool), np.zeros(_TAG_MASK + 1, bool)
+        words, tags = np.zeros(self.word_count, bool), np.zeros(GAP + 1, bool)
         for name, table in tables.items():
             tags[table.tag] = tags[table.after] = True
             if name != "pairs":
@@ -224,7 +153,7 @@ class Counts:
         tables: list[dict[str, Table]] = [{} for _ in range(count)]
         for name, table in self.tables.items():
             rows = table.row
-            moved = Table(table.keys + ((positions[rows] - rows) << _ROW_SHIFT), table.values)
+            moved = Table(table.keys + ((positions[rows] - rows) << ROW_SHIFT), table.values)
             for part, entries in zip(tables, _groups(homes[rows], count), strict=True):
                 part[name] = moved.where(entries)
         parts = [

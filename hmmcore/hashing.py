@@ -6,7 +6,7 @@ Models store these hashes, so changing one changes the artifact's format.
 import numpy as np
 
 from hmmcore.compiled import I64, U8, inlined, int64, kernel
-from hmmcore.intrinsics import item, load_eight
+from hmmcore.intrinsics import item, load_eight, pick
 
 _ODD = 0x2545F4914F6CDD1D
 _VALUE_BITS = 28
@@ -24,8 +24,8 @@ def eight_bytes(data: U8, start: int, length: int) -> int:
         for offset in range(len(data) - start):
             value |= int64(data[start + offset]) << (8 * offset)
     # Two shifts, because a shift by all 64 bits is undefined.
-    half = 4 * min(length, 8)
-    return value & ~(-1 << half << half)
+    half = 4 * pick(length < 8, length, 8)
+    return int64(value & ~(-1 << half << half))
 
 
 @inlined

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from hmmcore.artifact import Container
-from hmmcore.counts import Counts, Table
+from hmmcore.counts import Counts
+from hmmcore.table import Table
 from hmmcore.vocabulary import END
 
 # Raise the version whenever counting or partitioning changes. Registries then count again.

@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from hmmcore.compiled import I32, I64, U8, inlined, int64, kernel
+from hmmcore.compiled import I32, I64, U8, inlined, kernel
 from hmmcore.hashing import eight_bytes, hash_bytes, mix
+from hmmcore.intrinsics import item, pick, put
 
 END = 0xFF
 _END_BYTE = bytes([END])
@@ -69,6 +70,18 @@ def _same_middle(data: U8, start: int, length: int, text: U8, stored: int) -> bo
     return True
 
 
+@inlined
+def _signature(data: U8, spans: I32, at: int) -> tuple[int, int, int, int]:
+    """A span's first and last eight bytes, its length and its hash."""
+    start = item(spans, 2 * at)
+    length = item(spans, 2 * at + 1) - start
+    head = eight_bytes(data, start, length)
+    tail = eight_bytes(data, start + pick(length > 8, length - 8, 0), length)
+    if length > _SLOT_HOLDS:
+        return head, tail, length, hash_bytes(data, start, start + length)
+    return head, tail, length, mix(mix(head, length), tail)
+
+
 @kernel
 def _intern(
     slots: I64, text: U8, starts: I64, size: int, data: U8, spans: I32, first: int, ids: I32
@@ -76,21 +89,14 @@ def _intern(
     """Number spans from `first` until done or full. Returns how far it got, and the new size."""
     mask = len(slots) - 1
     for at in range(first, len(spans)):
-        start = int64(spans[at, 0])
-        length = spans[at, 1] - start
-        if length == 0:
-            ids[at] = -1
-            continue
-        head = eight_bytes(data, start, length)
-        tail = eight_bytes(data, start + max(length - 8, 0), length)
-        key = mix(mix(head, length), tail)
-        if length > _SLOT_HOLDS:
-            key = hash_bytes(data, start, start + length)
-        slot = key & mask
-        while True:
-            entry = slots[slot, 2]
+        head, tail, length, key = _signature(data, spans, at)
+        word = -1
+        while length:
+            slot = 3 * (key & mask)
+            entry = item(slots, slot + 2)
             word = entry & _LOW_HALF
-            differs = (slots[slot, 0] ^ head) | (slots[slot, 1] ^ tail) | ((entry >> 32) ^ length)
+            differs = item(slots, slot) ^ head | item(slots, slot + 1) ^ tail | entry >> 32 ^ length
+            start = item(spans, 2 * at)
             if differs == 0 and (
                 length <= _SLOT_HOLDS or _same_middle(data, start, length, text, starts[word])
             ):
@@ -100,15 +106,17 @@ def _intern(
                 if size + 1 == len(starts) or stored + length >= len(text):
                     return at, size
                 for offset in range(length):
-                    text[stored + offset] = data[start + offset]
+                    put(text, stored + offset, item(data, start + offset))
                 text[stored + length] = END
-                slots[slot, 0], slots[slot, 1], slots[slot, 2] = head, tail, length << 32 | size
+                put(slots, slot, head)
+                put(slots, slot + 1, tail)
+                put(slots, slot + 2, length << 32 | size)
                 word = size
                 size += 1
                 starts[size] = stored + length + 1
                 break
-            slot = (slot + 1) & mask
-        ids[at] = word
+            key += 1
+        put(ids, at, word)
     return len(spans), size
 
 

@@ -6,10 +6,10 @@ import numpy as np
 
 from hmmcore.arrays import matches, ranges
 from hmmcore.compiled import I32, I64
-from hmmcore.counts import Table
 from hmmcore.decoding.sparse import COLUMN_BITS, contents_of, overlay, scores_of
 from hmmcore.hashing import index_of, mixed
 from hmmcore.model import Backoff, Model, Rows, joined, split
+from hmmcore.table import Table
 from hmmcore.words.spelling import CASE_SHIFT, LONG
 
 

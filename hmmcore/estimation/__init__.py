@@ -1,11 +1,12 @@
 """Counts to a model. Sums run in a fixed order, so equal counts give equal bytes."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
 
 from hmmcore.batch import Column
-from hmmcore.compiled import I64
+from hmmcore.compiled import F64, I64
 from hmmcore.counts import Counts
 from hmmcore.decoding.guess import Guesser
 from hmmcore.errors import InputError
@@ -69,16 +70,23 @@ def estimate(counts: Counts, settings: Settings = _DEFAULTS) -> Model:
 def _default_parts(
     counts: Counts, bigrams: Bigrams, lexicon: Lexicon, totals: I64, settings: Settings
 ) -> _Parts:
-    trigrams = smooth_trigrams(counts.table("trigrams"), bigrams)
     keys = keys_of(counts.words)
-    relatives = Relatives.of(lexicon, keys)
-    guess = fit_guess(lexicon, relatives, totals, len(counts.tags))
-    _, first_casings, casings = np.unique(keys.folded, return_index=True, return_inverse=True)
-    levels = smooth_context(counts.tables, first_casings[casings], keys, bigrams, trigrams)
+
+    def guess_and_information() -> tuple[Guess, F64]:
+        relatives = Relatives.of(lexicon, keys)
+        guess = fit_guess(lexicon, relatives, totals, len(counts.tags))
+        guesser = Guesser.of(guess, relatives, len(counts.tags))
+        return guess, word_information(lexicon, guesser, totals)
+
+    # The two halves share nothing, and both mostly run without the GIL.
+    with ThreadPoolExecutor(1) as pool:
+        guessing = pool.submit(guess_and_information)
+        trigrams = smooth_trigrams(counts.table("trigrams"), bigrams)
+        _, first_casings, casings = np.unique(keys.folded, return_index=True, return_inverse=True)
+        levels = smooth_context(counts.tables, first_casings[casings], keys, bigrams, trigrams)
+    guess, information = guessing.result()
     with_counts, with_context = choose_words(
-        word_information(lexicon, Guesser.of(guess, relatives, len(counts.tags)), totals),
-        levels.information(counts.word_count),
-        settings.whole_words,
+        information, levels.information(counts.word_count), settings.whole_words
     )
     return _Parts(
         trigrams.stored(TRIGRAM_WEIGHT, np.float32),

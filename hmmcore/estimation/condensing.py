@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from hmmcore.compiled import I64
-from hmmcore.counts import GAP, Counts, Table, bucket_of, key_of
+from hmmcore.counts import Counts, bucket_of
+from hmmcore.table import GAP, Table, key_of
 from hmmcore.words.spelling import keys_of
 
 # In each of the 256 buckets, this many of the most frequent words keep their neighbours' counts,

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmcore.compiled import F64, I64, Bools
-from hmmcore.counts import GAP, Table
 from hmmcore.estimation.backoff import Smoothed, witten_bell
 from hmmcore.estimation.pairs import PAIR_WEIGHT, smooth_pairs
 from hmmcore.estimation.transitions import Bigrams, state_of
 from hmmcore.model import Context, joined, split
+from hmmcore.table import GAP, Table
 from hmmcore.words.spelling import CASE_SHIFT, Keys
 
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from hmmcore.arrays import lookup
 from hmmcore.compiled import I64
-from hmmcore.counts import Table
 from hmmcore.model import Endings, Lexicon, Model, Rows, joined, split
 from hmmcore.settings import Settings
+from hmmcore.table import Table
 from hmmcore.words.spelling import ending_keys
 
 # A model with these settings holds every count that any other setting of the paper needs.

@@ -3,9 +3,10 @@
 import numpy as np
 
 from hmmcore.compiled import I64, U16
-from hmmcore.counts import Counts, Table
+from hmmcore.counts import Counts
 from hmmcore.estimation.guess import RARE
 from hmmcore.model import NO_TAG, Lexicon, Rows
+from hmmcore.table import Table
 from hmmcore.vocabulary import select, sorted_order
 
 RUNNER_UP_SHARE = 0.1

@@ -4,9 +4,9 @@ import numpy as np
 
 from hmmcore.arrays import largest, lookup, matches
 from hmmcore.compiled import I64
-from hmmcore.counts import Table
 from hmmcore.estimation.backoff import Smoothed
 from hmmcore.model import joined, split
+from hmmcore.table import Table
 from hmmcore.words.spelling import LONG
 
 PAIR_WEIGHT = 0.9

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmcore.compiled import F64, I64
-from hmmcore.counts import EDGE, GAP, Table
 from hmmcore.estimation.backoff import Smoothed, witten_bell
 from hmmcore.estimation.good_turing import GoodTuring, good_turing
 from hmmcore.model import joined, split
+from hmmcore.table import EDGE, GAP, Table
 
 TRIGRAM_CAUTION = 10.0
 TRIGRAM_WEIGHT = 0.65

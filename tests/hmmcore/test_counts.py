@@ -6,10 +6,11 @@ from hypothesis import strategies as st
 
 from hmmcore import train
 from hmmcore.counting import Counter
-from hmmcore.counts import EDGE, GAP, MAX_TAGS, Counts
+from hmmcore.counts import MAX_TAGS, Counts
 from hmmcore.errors import InputError
 from hmmcore.estimation import condense, condensing, estimate
 from hmmcore.lists import tagged_batch_of
+from hmmcore.table import EDGE, GAP
 from hmmcore.vocabulary import unpack
 
 PAIRS = st.tuples(st.text("abAB1é", min_size=1, max_size=3), st.sampled_from([*"NVDA", None]))

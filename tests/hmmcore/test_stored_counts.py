@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 
 from hmmcore.counting import Counter
-from hmmcore.counts import Counts, Table
+from hmmcore.counts import Counts
 from hmmcore.errors import ArtifactError
 from hmmcore.estimation import estimate
 from hmmcore.lists import tagged_batch_of
 from hmmcore.stored_counts import pack_counts, unpack_counts
+from hmmcore.table import Table
 
 
 @pytest.fixture
