@@ -8,10 +8,17 @@ if TYPE_CHECKING:
     from hmmcore.settings import Settings
     from hmmcore.tagger import Tagger
     from hmmcore.training import train
+    from hmmcore.user_lexicon import UserLexicon
 
-__all__ = ["Model", "Settings", "Tagger", "train"]
+__all__ = ["Model", "Settings", "Tagger", "UserLexicon", "train"]
 
-_HOMES = {"Model": "model", "Settings": "settings", "Tagger": "tagger", "train": "training"}
+_HOMES = {
+    "Model": "model",
+    "Settings": "settings",
+    "Tagger": "tagger",
+    "UserLexicon": "user_lexicon",
+    "train": "training",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,6 +1,8 @@
 """Sentences as flat arrays: what every format and every Python list becomes."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 from hmmcore.compiled import I32
@@ -34,3 +36,14 @@ class Batch:
     @property
     def sentence_count(self) -> int:
         return len(self.sentences) - 1
+
+    def parts(self, size: int) -> Iterator[tuple["Batch", slice]]:
+        """Untagged batches of about `size` words, each with its place among the words."""
+        starts = self.sentences
+        cuts = starts.searchsorted(range(size, starts[-1], size)).tolist()
+        for first, last in pairwise([0, *cuts, len(starts) - 1]):
+            words = slice(starts[first], starts[last])
+            yield (
+                Batch(self.data, self.words[words], starts[first : last + 1] - starts[first]),
+                words,
+            )

@@ -11,10 +11,12 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
 
+from hmmcore.analysis import MAX_ANALYZED
 from hmmcore.batch import Batch
 from hmmcore.errors import InputError
 from hmmcore.formats import Format, ReadOptions, output_format
 from hmmcore.formats.base import Fault, FileFault, Parsed, Source, as_array
+from hmmcore.formats.extras import Extras
 from hmmcore.formats.rendering import Labels
 from hmmcore.formats.scanning import lone_return
 from hmmcore.splitting import Splitter
@@ -25,7 +27,8 @@ if TYPE_CHECKING:
 _Result = TypeVar("_Result")
 #: The decoder holds a whole sentence, at up to a kilobyte a word.
 MAX_SENTENCE = 120_000
-_WORDS_AT_ONCE = 1 << 15
+#: A chunk's best sequences are all held until it is written. This many tags bound them.
+MAX_N_BEST_TAGS = 2_000_000
 #: Writes tagged sentences for people to read, in place of a format.
 Display = Callable[[list[list[tuple[str, str]]]], bytes]
 
@@ -99,19 +102,22 @@ class Chunk:
 
     def _tagged(self, tagger: Tagger, display: Display | None = None) -> Tagged:
         source = self._source(self.options.for_model(tagger.model), False, lambda: tagger.splitter)
+        options = self.options
+        target = output_format(self.format, options)
         parsed = self.format.read(source)
-        _check_lengths(parsed)
+        _check_lengths(parsed, options)
         batch = parsed.batch
-        decoded = [tagger.decode(part) for part in _in_parts(batch)]
-        tags = Labels(tagger.tags, np.concatenate([part.tags for part in decoded]))
-        target = output_format(self.format, self.options)
+        found = tagger.details(batch, options.confidence, options.n_best)
+        tags = Labels(tagger.tags, found.tags)
+        n_best = found.alternatives(tagger.tags, batch.sentences) if options.n_best else None
+        extras = Extras(~found.known, found.confidences, n_best)
         if display:
             data = display(_pairs(batch, tags))
         elif parsed.fill and target.name == self.format.tagged_as:
-            data = parsed.fill(tags)
+            data = parsed.fill(tags, extras)
         else:
-            data = target.write(source, parsed, tags)
-        unknown = batch.word_count - sum(int(np.count_nonzero(part.known)) for part in decoded)
+            data = target.write(source, parsed, tags, extras)
+        unknown = int(np.count_nonzero(extras.unknown))
         return Tagged(data, batch.word_count, batch.sentence_count, unknown)
 
     def _source(self, options: ReadOptions, gold: bool, splitter: Callable[[], Splitter]) -> Source:
@@ -156,23 +162,24 @@ class Chunk:
         return Reject(record, fault.message, self.name, self.offset + fault.offset, line)
 
 
-def _check_lengths(parsed: Parsed) -> None:
+def _check_lengths(parsed: Parsed, options: ReadOptions) -> None:
+    most, purpose = MAX_SENTENCE, "tagging"
+    if options.has_extras:
+        most, purpose = MAX_ANALYZED, "--confidence and --n-best"
     starts = parsed.batch.sentences
-    if (long := np.diff(starts) > MAX_SENTENCE).any():
+    if (long := np.diff(starts) > most).any():
         raise parsed.fault(
             int(starts[long.argmax()]),
-            f"a sentence has more than {MAX_SENTENCE:,} words, the limit for tagging. "
+            f"a sentence has more than {most:,} words, the limit for {purpose}. "
             "Split it, or pass another --format.",
         )
-
-
-def _in_parts(batch: Batch) -> Iterator[Batch]:
-    """The decoder's memory follows the new words that it is given at once."""
-    starts = batch.sentences
-    cuts = starts.searchsorted(np.arange(_WORDS_AT_ONCE, starts[-1], _WORDS_AT_ONCE)).tolist()
-    for first, last in pairwise([0, *cuts, len(starts) - 1]):
-        words = batch.words[starts[first] : starts[last]]
-        yield Batch(batch.data, words, starts[first : last + 1] - starts[first])
+    # The reader cuts smaller chunks for n-best, so only a long record can make one this large.
+    if options.n_best and options.n_best * parsed.batch.word_count > MAX_N_BEST_TAGS:
+        raise parsed.fault(
+            0,
+            f"the best sequences of the text here have more than {MAX_N_BEST_TAGS:,} tags, the "
+            "limit for one record. Split it into paragraphs, or pass a smaller --n-best.",
+        )
 
 
 def _pairs(batch: Batch, tags: Labels) -> list[list[tuple[str, str]]]:

@@ -4,11 +4,13 @@ Kernels run without numba's reference counting, whose atomic operations on share
 than the work in our inner loops. So a kernel cannot allocate: its caller passes every array in.
 """
 
+import logging
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core import event
 from numpy.typing import NDArray
 
 Bools = NDArray[np.bool_]
@@ -27,6 +29,23 @@ int64 = cast(Callable[[Any], int], np.int64)
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    """Explains the first run's wait. numba sends no event for a kernel from its cache."""
+
+    _given = False
+
+    def on_start(self, _event: object) -> None:
+        if not self._given:
+            self._given = True
+            logging.getLogger(__name__).info("Compiling for this machine. Later runs skip this.")
+
+    def on_end(self, _event: object) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())
 
 
 def kernel(function: _Function) -> _Function:

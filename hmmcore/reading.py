@@ -23,6 +23,7 @@ __all__ = [
     "output_name",
     "read_chunks",
     "splittable",
+    "whole_text",
 ]
 
 CHUNK_SIZE = 1 << 20
@@ -63,6 +64,7 @@ def read_chunks(
         start, stop: a byte range, for a `splittable` file only.
         size: about how many bytes a chunk holds.
     """
+    size = max(size // (options.n_best or 1), 1)  # Its output is as many times larger.
     ranged = start > 0 or stop is not None
     if ranged and not splittable(name, options):
         raise ValueError(f"{name} can only be read whole")
@@ -84,6 +86,14 @@ def read_chunks(
         except Fault as fault:
             line = _line_at(open_file, fault.offset) if start else line
             raise InputError(f"{name}:{line}: {fault.message}") from None
+
+
+def whole_text(file: BinaryIO, name: str, encoding: str) -> str:
+    """A file that is small enough to hold, decompressed, decoded and checked as any input is."""
+    data = b"".join(_text_blocks(file, name, ReadOptions(encoding=encoding), CHUNK_SIZE))
+    with located(name, data, 1):
+        check_text(data)
+    return data.decode()
 
 
 def _name_parts(name: str) -> tuple[str, str, str]:

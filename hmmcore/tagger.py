@@ -2,34 +2,51 @@
 
 import itertools
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
+from hmmcore.analysis import MAX_ANALYZED, Analysis, Details, check_n_best, fixed_tags
 from hmmcore.batch import Batch
+from hmmcore.compiled import I32
 from hmmcore.decoding.engine import SENTENCES_AT_ONCE, Decoded, Engine
+from hmmcore.errors import InputError
 from hmmcore.lists import as_lists, batch_of, tag_lists
 from hmmcore.model import Model
 from hmmcore.splitting import Splitter
+from hmmcore.user_lexicon import LexiconSource, UserLexicon
+
+# The decoder's memory follows the new words that it is given at once.
+_WORDS_AT_ONCE = 1 << 15
 
 
 class Tagger:
-    """A model made ready to tag. Threads may share one, and run in parallel when they do."""
+    """A model made ready to tag. Threads may share one, and run in parallel when they do.
 
-    def __init__(self, model: Model) -> None:
+    Args:
+        lexicon: the only tags that some words may take, as a mapping or a file's path.
+    """
+
+    def __init__(self, model: Model, lexicon: "LexiconSource | None" = None) -> None:
         if not isinstance(model, Model):
             raise TypeError(f"expected a Model, found {model!r:.60}. Tagger.load takes a path.")
         self.model = model
         self.tags = model.tags
         self._names = list(model.tags)
-        self._engine = Engine(model)
+        self.lexicon = None if lexicon is None else UserLexicon.of(lexicon)
+        allowed = self.lexicon.numbered(model.tags) if self.lexicon else {}
+        self._engine = Engine(model, allowed)
+        if self.lexicon:
+            self.lexicon.check_sizes(allowed, self._engine.emissions.most_candidates)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Tagger, (self.model,)
+        return Tagger, (self.model, self.lexicon)
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> "Tagger":
-        return cls(Model.load(path))
+    def load(cls, path: str | os.PathLike[str], lexicon: "LexiconSource | None" = None) -> "Tagger":
+        return cls(Model.load(path), lexicon)
 
     @cached_property
     def splitter(self) -> Splitter:
@@ -37,6 +54,28 @@ class Tagger:
 
     def decode(self, batch: Batch) -> Decoded:
         return self._engine.decode(batch)
+
+    def details(
+        self, batch: Batch, confidence: bool, n_best: int | None, fixed: I32 | None = None
+    ) -> Details:
+        """Decode a batch of any size. The caller has checked the limits of `analysis`."""
+        return Details.joined(
+            [
+                self._details(part, confidence, n_best, None if fixed is None else fixed[words])
+                for part, words in batch.parts(_WORDS_AT_ONCE)
+            ]
+        )
+
+    def _details(
+        self, batch: Batch, confidence: bool, n_best: int | None, fixed: I32 | None
+    ) -> Details:
+        engine, confidences = self._engine, None
+        if confidence:
+            decoded, confidences = engine.decode_with_confidences(batch, fixed)
+        else:
+            decoded = engine.decode(batch, fixed)
+        paths, logs = engine.n_best(batch, n_best, fixed) if n_best else (None, None)
+        return Details(decoded.tags, decoded.known, confidences, paths, logs)
 
     def predict(self, sentences: Iterable[Sequence[str]]) -> list[list[str]]:
         """The tags of each sentence's words."""
@@ -50,9 +89,15 @@ class Tagger:
         batch = batch_of(sentences, first)
         return tag_lists(self._names, self._engine.decode(batch).tags, batch.sentences)
 
-    def tag(self, words: Sequence[str]) -> list[tuple[str, str]]:
-        """One sentence's words, each with its tag."""
+    def tag(
+        self, words: Sequence[str], fixed: Mapping[int, str] | None = None
+    ) -> list[tuple[str, str]]:
+        """One sentence's words, each with its tag. `fixed` dictates the tags at some positions."""
         lists = as_lists((words,))
+        if fixed is not None:
+            batch = batch_of(lists)
+            tags = self._engine.decode(batch, fixed_tags([fixed], batch.sentences, self.tags)).tags
+            return list(zip(lists[0], [self.tags[tag] for tag in tags], strict=True))
         return list(zip(lists[0], self._tags_of(lists)[0], strict=True))
 
     def tag_text(self, text: str, sentence_per_line: bool = False) -> list[list[tuple[str, str]]]:
@@ -63,4 +108,45 @@ class Tagger:
         lists = as_lists(sentences)
         return [
             list(zip(*pair, strict=True)) for pair in zip(lists, self.predict(lists), strict=True)
+        ]
+
+    def analyze(
+        self,
+        words: Sequence[str],
+        *,
+        n_best: int | None = None,
+        fixed: Mapping[int, str] | None = None,
+    ) -> Analysis:
+        """One sentence's tags with their confidences, and its `n_best` tag sequences."""
+        return self.analyze_sents([words], n_best=n_best, fixed=[fixed])[0]
+
+    def analyze_sents(
+        self,
+        sentences: Iterable[Sequence[str]],
+        *,
+        n_best: int | None = None,
+        fixed: Sequence[Mapping[int, str] | None] | None = None,
+    ) -> list[Analysis]:
+        """As `analyze`, for each sentence. `fixed` has an item for each."""
+        check_n_best(n_best)
+        lists = as_lists([sentences] if isinstance(sentences, str) else sentences)
+        batch = batch_of(lists)
+        starts = batch.sentences
+        if (long := np.diff(starts) > MAX_ANALYZED).any():
+            raise InputError(
+                f"sentence {long.argmax()} has more than {MAX_ANALYZED:,} words, "
+                "the limit for confidences and n-best. Split it."
+            )
+        chosen = None if fixed is None else fixed_tags(fixed, starts, self.tags)
+        found = self.details(batch, True, n_best, chosen)
+        confidences, unknown = np.asarray(found.confidences).tolist(), (~found.known).tolist()
+        return [
+            Analysis(words, tags, confidences[start:end], unknown[start:end], sequences)
+            for words, tags, (start, end), sequences in zip(
+                lists,
+                tag_lists(self._names, found.tags, starts),
+                itertools.pairwise(starts.tolist()),
+                found.alternatives(self.tags, starts),
+                strict=True,
+            )
         ]

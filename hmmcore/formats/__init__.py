@@ -1,6 +1,6 @@
 """The table of formats, and the choice of one for a file."""
 
-from hmmcore.errors import InputError
+from hmmcore.errors import InputError, SettingsError
 from hmmcore.formats.base import Format
 from hmmcore.formats.columns import Columns
 from hmmcore.formats.conllu import Conllu
@@ -27,7 +27,15 @@ def named_format(suffix: str, options: ReadOptions, gold: bool) -> Format | None
 
 
 def output_format(format: Format, options: ReadOptions) -> Format:
-    return FORMATS[options.output_format or format.tagged_as]
+    """Refuses a format that has no place for what the options ask for."""
+    target = FORMATS[options.output_format or format.tagged_as]
+    for flag, wanted in (("--n-best", options.n_best), ("--confidence", options.confidence)):
+        if wanted and flag not in target.holds:
+            holders = "|".join(name for name, each in FORMATS.items() if flag in each.holds)
+            raise SettingsError(
+                f"the {target.name} format has no place for {flag}. Pass --output-format {holders}."
+            )
+    return target
 
 
 def recognise(name: str, head: str, options: ReadOptions) -> Format:

@@ -13,6 +13,7 @@ from hmmcore.compiled import I64, U8, Bools
 from hmmcore.formats.options import ReadOptions
 
 if TYPE_CHECKING:
+    from hmmcore.formats.extras import Extras
     from hmmcore.formats.rendering import Labels
     from hmmcore.splitting import Splitter
 
@@ -77,7 +78,7 @@ class Parsed(NamedTuple):
 
     batch: Batch
     places: Callable[[I64], I64]
-    fill: Callable[[Labels], bytes] | None
+    fill: Callable[[Labels, Extras], bytes] | None
     glued: Bools | None = None
     spaceless: bool = False
 
@@ -94,6 +95,8 @@ class Format(ABC):
     tagged_as: ClassVar[str]
     #: Whether a blank line ends a sentence. Otherwise every line is a record.
     ends_at_blank_line: ClassVar[bool]
+    #: The options whose results it has a place for, beside the tags.
+    holds: ClassVar[tuple[str, ...]] = ()
 
     @property
     def preamble(self) -> int:
@@ -119,7 +122,7 @@ class Format(ABC):
     def read(self, source: Source) -> Parsed:
         """Raises a Fault at a bad record."""
 
-    def write(self, source: Source, parsed: Parsed, tags: Labels) -> bytes:
+    def write(self, source: Source, parsed: Parsed, tags: Labels, extras: Extras) -> bytes:
         """The sentences of another format in this one. Only formats that hold tags have this.
 
         Raises:

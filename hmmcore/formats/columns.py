@@ -17,8 +17,10 @@ from hmmcore.formats.base import (
     line_from,
     quoted,
 )
+from hmmcore.formats.columns_extras import HEADINGS, cells, with_confidences, with_headings
 from hmmcore.formats.conllu import Conllu
 from hmmcore.formats.escapes import without_backslashes, without_quotes
+from hmmcore.formats.extras import Extras
 from hmmcore.formats.jsonl import JsonLines
 from hmmcore.formats.layout import Layout, Row, first_sentence, is_header, layout_of
 from hmmcore.formats.markup import BOUNDARY, DOCUMENT_START, WORDS, line_kind, word_lines
@@ -59,6 +61,7 @@ class Columns(PlainFormat):
     name = tagged_as = "columns"
     suffixes = (".tsv", ".vert", ".conll")
     ends_at_blank_line = True
+    holds = ("--confidence",)
 
     layout: Layout = Layout()  # noqa: RUF009 (a tuple)
 
@@ -87,17 +90,20 @@ class Columns(PlainFormat):
             return Conllu()
         return Columns(layout_of(header, rows, head))
 
-    def parse(self, data: bytes, offset: int, options: ReadOptions, gold: bool) -> Spans:
+    def _shape(self, options: ReadOptions) -> _Shape:
         layout = self.layout
         wanted = options.tag_column or options.default_column
         tag = wanted - 1 if isinstance(wanted, int) else layout.tag_index(wanted)
         if tag == layout.word_index:
             raise FileFault(0, f"column {tag + 1} holds the words. Pass another --tag-column.")
-        shape = _Shape(
+        return _Shape(
             layout.word_index, tag, layout.width, layout.tabbed, layout.aligned and tag == 1
         )
+
+    def parse(self, data: bytes, offset: int, options: ReadOptions, gold: bool) -> Spans:
+        shape = self._shape(options)
         spans = Spans.room_for(len(data))
-        body = max(layout.body - offset, 0)
+        body = max(self.layout.body - offset, 0)
         words, sentences, fault, at = _parse(as_array(data), body, shape, gold, spans)
         if fault:
             raise Fault(at, _explain(fault, Row(at, line_from(data, at)), shape, gold))
@@ -111,15 +117,24 @@ class Columns(PlainFormat):
     def reserved(self, options: ReadOptions) -> str:
         return "\t\r\n\0" if self.layout.tabbed or self.layout.width == 1 else " \t\r\n\0"
 
-    def write(self, source: Source, parsed: Parsed, tags: Labels) -> bytes:
+    def filled(self, source: Source, spans: Spans, tags: Labels, extras: Extras) -> bytes:
+        if extras.confidences is None:
+            return super().filled(source, spans, tags, extras)
+        shape = self._shape(source.options)
+        data = with_confidences(source.data, spans, shape.aligned, tags, extras, extras.confidences)
+        return with_headings(data, max(self.layout.body - source.offset, 0), shape.tag)
+
+    def write(self, source: Source, parsed: Parsed, tags: Labels, extras: Extras) -> bytes:
         self.check_words(parsed, b"\t\r\n\0", (BYTE_ORDER_MARK, DOCUMENT_START))
         self.check_tags(parsed, tags, self.reserved(source.options))
         batch = parsed.batch
-        rows = Each([Slices(batch.data, batch.words), "\t", tags, "\n"])
+        more = [] if extras.confidences is None else cells(extras, extras.confidences, "\t")
+        rows = Each([Slices(batch.data, batch.words), "\t", tags, *more, "\n"])
         data = render([rows, "\n"], batch.sentences)
         # A first row such as "text POS" is kept from being read as a header by a real one.
         needs_header = source.offset == 0 and is_header(Row(0, line_from(data, 0)))
-        return b"word\ttag\n" + data if needs_header else data
+        header = "\t".join(["word", "tag", *HEADINGS * bool(more)])
+        return f"{header}\n".encode() + data if needs_header else data
 
 
 def _explain(fault: int, row: Row, shape: _Shape, gold: bool) -> str:

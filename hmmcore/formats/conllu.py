@@ -8,6 +8,8 @@ import numpy as np
 from hmmcore.batch import Column
 from hmmcore.compiled import U8, inlined, kernel
 from hmmcore.formats.base import Fault, FileFault, Parsed, Source, as_array, line_from, quoted
+from hmmcore.formats.conllu_extras import comments, misc_items, with_comments, with_confidences
+from hmmcore.formats.extras import Extras, texts_field
 from hmmcore.formats.options import ReadOptions
 from hmmcore.formats.plain import PlainFormat
 from hmmcore.formats.rendering import Each, Field, Labels, Numbers, Slices, render
@@ -28,6 +30,7 @@ class Conllu(PlainFormat):
     name = tagged_as = "conllu"
     suffixes = (".conllu",)
     ends_at_blank_line = True
+    holds = ("--confidence", "--n-best")
 
     def fits(self, lines: list[str], options: ReadOptions) -> bool:
         rows = (line for line in lines if line.strip() and not line.lstrip().startswith("#"))
@@ -41,6 +44,8 @@ class Conllu(PlainFormat):
                 f"column {number} of CoNLL-U cannot hold tags. "
                 "Pass --tag-column upos, xpos or a number from 3 to 10.",
             )
+        if options.confidence and number == _COLUMNS:
+            raise FileFault(0, "--confidence needs column 10, MISC. Pass another --tag-column.")
         spans = Spans.room_for(len(data) // 5)  # A row has at least ten bytes.
         words, sentences, fault, at = _parse(as_array(data), number - 1, gold, spans)
         if fault:
@@ -50,7 +55,19 @@ class Conllu(PlainFormat):
     def column(self, options: ReadOptions) -> Column | None:
         return next((name for name, n in _NUMBERS.items() if n == _tag_number(options)), None)
 
-    def write(self, source: Source, parsed: Parsed, tags: Labels) -> bytes:
+    def filled(self, source: Source, spans: Spans, tags: Labels, extras: Extras) -> bytes:
+        options, data = source.options, source.data
+        if extras.n_best is not None:
+            _check_listable(tags)
+            first_words = spans.words[spans.sentences[:-1], 0]
+            data = with_comments(data, first_words, extras.n_best)
+            spans = self.parse(data, source.offset, options, False)
+        if extras.confidences is None:
+            return super().filled(source._replace(data=data), spans, tags, extras)
+        items = misc_items(extras, extras.confidences)
+        return with_confidences(data, spans.slots, _COLUMNS - _tag_number(options), tags, items)
+
+    def write(self, source: Source, parsed: Parsed, tags: Labels, extras: Extras) -> bytes:
         self.check_words(parsed, b"\t\r\n\0")
         self.check_tags(parsed, tags, " " + self.reserved(source.options))
         batch = parsed.batch
@@ -61,7 +78,14 @@ class Conllu(PlainFormat):
         is_upos = "xpos" not in wanted and UPOS.issuperset(tags.names)
         row = "\t_\t{}\t_\t_\t_\t_\t_\t" if is_upos else "\t_\t_\t{}\t_\t_\t_\t_\t"
         middle = Labels([row.format(name) for name in tags.names], tags.chosen)
-        misc = Labels(["_\n", "SpaceAfter=No\n"], glued)
+        misc: list[Field] = [Labels(["_\n", "SpaceAfter=No\n"], glued)]
+        if extras.confidences is not None:
+            items = misc_items(extras, extras.confidences)
+            misc = [Labels(["", "SpaceAfter=No|"], glued), *items, "\n"]
+        notes = []
+        if extras.n_best is not None:
+            _check_listable(tags)
+            notes = [texts_field(list(map(comments, extras.n_best)))]
         spaced = ~glued
         spaced[batch.sentences[1:] - 1] = False
         template: list[Field | Each] = [
@@ -69,10 +93,20 @@ class Conllu(PlainFormat):
             "\n# text = ",
             Each([words, Labels(["", " "], spaced)]),
             "\n",
-            Each([Numbers(), "\t", words, middle, misc]),
+            *notes,
+            Each([Numbers(), "\t", words, middle, *misc]),
             "\n",
         ]
         return render(template, batch.sentences)
+
+
+def _check_listable(tags: Labels) -> None:
+    if spaced := [name for name in tags.names if name.split() != [name]]:
+        raise FileFault(
+            0,
+            f"the tag {quoted(spaced[0])} holds white space, so it would be misread in a list "
+            "of tags. Pass --output-format jsonl.",
+        )
 
 
 def _sentence_id(source: Source, parsed: Parsed) -> list[Field]:

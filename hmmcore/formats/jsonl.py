@@ -14,8 +14,16 @@ from hmmcore.batch import Batch
 from hmmcore.compiled import I32, I64, Bools
 from hmmcore.errors import InputError
 from hmmcore.formats.base import Fault, Format, Parsed, Source, as_array, quoted
+from hmmcore.formats.extras import Extras, as_json, decimals, texts_field
 from hmmcore.formats.members import without
-from hmmcore.formats.options import TEXT, TEXT_RESULTS, TOKENS, ReadOptions
+from hmmcore.formats.options import (
+    CONFIDENCE_RESULTS,
+    N_BEST,
+    TEXT,
+    TEXT_RESULTS,
+    TOKENS,
+    ReadOptions,
+)
 from hmmcore.formats.rendering import Each, Field, Labels, Numbers, Slices, render
 from hmmcore.formats.text import glued
 from hmmcore.lists import batch_of, tagged_batch_of
@@ -30,6 +38,7 @@ class JsonLines(Format):
     name = tagged_as = "jsonl"
     suffixes = (".jsonl", ".ndjson")
     ends_at_blank_line = False
+    holds = ("--confidence", "--n-best")
 
     def fits(self, lines: list[str], options: ReadOptions) -> bool:
         first = next((line for line in lines if line.strip()), "")
@@ -40,13 +49,14 @@ class JsonLines(Format):
         records.scan()
         return records.gold() if source.gold else records.untagged()
 
-    def write(self, source: Source, parsed: Parsed, tags: Labels) -> bytes:
+    def write(self, source: Source, parsed: Parsed, tags: Labels, extras: Extras) -> bytes:
         batch = parsed.batch
         template = [
             f'{{"{TOKENS}": [',
             Each(_words(batch), ", "),
             "], ",
-            *_word_fields(source.options, tags),
+            *_word_fields(source.options, tags, extras),
+            *_n_best_fields(extras, batch.sentences, batch.sentences, None),
             "}\n",
         ]
         return render(template, batch.sentences)
@@ -56,11 +66,30 @@ def _words(batch: Batch) -> list[Field]:
     return ['"', Slices(batch.data, batch.words, as_json=True), '"']
 
 
-def _word_fields(options: ReadOptions, tags: Labels) -> list[Field | Each]:
+def _word_fields(options: ReadOptions, tags: Labels, extras: Extras) -> list[Field | Each]:
     """The members that tagging adds to every record."""
     names = [json.dumps(name, ensure_ascii=False) for name in tags.names]
     key = json.dumps(options.tags_field, ensure_ascii=False)
-    return [f"{key}: [", Each([Labels(names, tags.chosen)], ", "), "]"]
+    fields: list[Field | Each] = [f"{key}: [", Each([Labels(names, tags.chosen)], ", "), "]"]
+    if extras.confidences is not None:
+        values: list[list[Field]] = [decimals(extras.confidences), [extras.flag("false", "true")]]
+        for name, value in zip(CONFIDENCE_RESULTS, values, strict=True):
+            fields += [f', "{name}": [', Each(value, ", "), "]"]
+    return fields
+
+
+def _n_best_fields(
+    extras: Extras, sentences: I32, records: I32, is_text: Bools | None
+) -> list[Field]:
+    """A text has several sentences, so each of its sequences says at which word it starts."""
+    if extras.n_best is None:
+        return []
+    items: list[list[str]] = [[] for _ in records[1:]]
+    owners = np.searchsorted(records, sentences[:-1], "right") - 1
+    for owner, first, sequences in zip(owners, sentences[:-1], extras.n_best, strict=True):
+        start = int(first - records[owner]) if is_text is not None and is_text[owner] else None
+        items[owner] += [as_json(sequence, start) for sequence in sequences]
+    return [f', "{N_BEST}": [', texts_field([", ".join(each) for each in items]), "]"]
 
 
 @dataclass
@@ -83,6 +112,8 @@ class _Records:
         options, gold = self.source.options, self.source.gold
         first_key, second_key = (options.field,) * 2 if options.field else (TOKENS, TEXT)
         tags_key = options.tags_field
+        list_results = (tags_key, *options.extra_keys)
+        text_results = (*list_results, *TEXT_RESULTS)
         rest = ""
         for number, line in enumerate(self.source.data.decode().split("\n")):
             start = len(line) - len(line.lstrip("\ufeff \t\r"))
@@ -105,7 +136,7 @@ class _Records:
             if gold:
                 self.tags.append(record.get(tags_key))
                 continue
-            written = (tags_key, *TEXT_RESULTS) if type(content) is str else (tags_key,)
+            written = text_results if type(content) is str else list_results
             if record.keys().isdisjoint(written):
                 before, after = line[: end - 1] + ", ", line[end - 1 :]
             else:
@@ -152,11 +183,14 @@ class _Records:
             offsets, touching = offsets[order], np.resize(glued(raw), len(order))[order]
             touching &= order < raw.word_count
 
-        def fill(tags: Labels) -> bytes:
-            return self._filled(batch, records, is_text, offsets, tags)
-
         # A record with no words is no sentence.
         sentences = Batch(batch.data, batch.words, np.unique(batch.sentences))
+
+        def fill(tags: Labels, extras: Extras) -> bytes:
+            results = _word_fields(self.source.options, tags, extras)
+            results += _n_best_fields(extras, sentences.sentences, records, is_text)
+            return self._filled(batch, records, is_text, offsets, results)
+
         return Parsed(sentences, lambda words: self._places(records, words), fill, touching)
 
     def _split(self, texts: list[bytes]) -> tuple[Batch, I64, I32]:
@@ -178,11 +212,13 @@ class _Records:
         return raw, records, spans
 
     def _filled(
-        self, batch: Batch, records: I32, is_text: Bools, offsets: I32 | None, tags: Labels
+        self,
+        batch: Batch,
+        records: I32,
+        is_text: Bools,
+        offsets: I32 | None,
+        fields: list[Field | Each],
     ) -> bytes:
-        pieces = [piece.encode() for piece in self.around]
-        ends = np.cumsum([0, *map(len, pieces[:-1])], dtype=np.int32)
-        fields = _word_fields(self.source.options, tags)
         if offsets is not None:
             tokens_key, offsets_key = TEXT_RESULTS
             span: list[Field] = ["[", Numbers(offsets[:, 0]), ", ", Numbers(offsets[:, 1]), "]"]
@@ -195,8 +231,8 @@ class _Records:
                 Each(span, ", ", is_text),
                 Labels(["", "]"], is_text),
             ]
-        before = Slices(b"".join(pieces), np.stack([ends[:-1], ends[1:]], axis=1))
-        return render([before, *fields], records) + pieces[-1]
+        before = texts_field(self.around[:-1])
+        return render([before, *fields], records) + self.around[-1].encode()
 
     def _check_replaceable(
         self, line: int, record: dict[str, Any], content: Any, keys: Sequence[str]
@@ -207,11 +243,17 @@ class _Records:
             old = record.get(key)
             if old is None or old == []:
                 continue
-            if not (type(old) is type(words) is list and len(old) == len(words)):
+            is_result = type(old) is type(words) is list and len(old) == len(words)
+            if key == N_BEST and self.source.options.n_best:
+                is_result = _is_n_best(old)
+            elif key in self.source.options.extra_keys:
+                # Ours come as a pair, unlike the confidences of a speech recogniser.
+                is_result &= all(name in record for name in CONFIDENCE_RESULTS)
+            if not is_result:
                 is_ours = key == self.source.options.tags_field
                 raise self._fault(
                     line,
-                    f"{key!r} already holds something else than an item for each word, and "
+                    f"{key!r} already holds something else than an earlier result, and "
                     "tagging would overwrite it. "
                     + ("Pass --tags-field with another name." if is_ours else "Rename that key."),
                 )
@@ -254,6 +296,12 @@ class _Records:
                         "are strings that are not empty and have no lone surrogates.",
                     )
         raise AssertionError("a batch was refused for no reason")
+
+
+def _is_n_best(value: Any) -> bool:
+    return type(value) is list and all(
+        type(item) is dict and {"tags", "log_probability"} <= item.keys() for item in value
+    )
 
 
 def _interleaved(lists: Batch, raw: Batch, raw_records: I64) -> tuple[Batch, I32, I64]:

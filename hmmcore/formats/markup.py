@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from hmmcore.compiled import U8, inlined, int64, kernel
 from hmmcore.formats.base import as_array
-from hmmcore.formats.scanning import SPACE, TAB, find, trim, word_end
+from hmmcore.formats.scanning import SPACE, TAB, find, has_prefix, trim, word_end
 from hmmcore.hashing import eight_bytes
 
 #: A row, a line that ends a sentence, and one that only passes through.
@@ -27,13 +27,9 @@ def word_lines(lines: Iterable[str]) -> list[str]:
 
 @inlined
 def _is_document_start(data: U8, start: int, end: int) -> bool:
-    size = len(_DOCUMENT_START)
-    if end - start < size:
+    if not has_prefix(data, start, end, _DOCUMENT_START):
         return False
-    for index in range(size):
-        if data[start + index] != _DOCUMENT_START[index]:
-            return False
-    return word_end(data, start, end) == start + size
+    return word_end(data, start, end) == start + len(_DOCUMENT_START)
 
 
 @inlined

@@ -7,6 +7,7 @@ import string
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from hmmcore.analysis import check_n_best
 from hmmcore.batch import Column
 from hmmcore.errors import SettingsError
 
@@ -17,6 +18,8 @@ _MAX_COLUMN = 1000
 #: The members of a JSON object that are read by default, and those added beside a text's tags.
 TOKENS, TEXT = "tokens", "text"
 TEXT_RESULTS = (TOKENS, "offsets")
+#: Those that --confidence and --n-best add.
+CONFIDENCE_RESULTS, N_BEST = ("confidences", "unknown"), "n_best"
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,8 @@ class ReadOptions:
         field: the member of a JSON object that holds its words or its text.
         tags_field: the one for its tags.
         output_format: a format that holds tags, or None to go by the input's.
+        confidence: whether to write each tag's probability, and whether its word was unknown.
+        n_best: how many of each sentence's best tag sequences to write.
     """
 
     format: str | None = None
@@ -44,6 +49,8 @@ class ReadOptions:
     field: str | None = None
     tags_field: str = "tags"
     output_format: str | None = None
+    confidence: bool = False
+    n_best: int | None = None
 
     def __post_init__(self) -> None:
         from hmmcore.formats import FORMATS  # The formats import this module.
@@ -58,7 +65,10 @@ class ReadOptions:
                 f"tags cannot be written as {self.output_format!r}. "
                 f"Pass --output-format {'|'.join(holders)}."
             )
-        if self.tags_field in ("", self.field or TEXT, *TEXT_RESULTS):
+        check_n_best(self.n_best)
+        if self.field in self.extra_keys:
+            raise SettingsError(f"the results would overwrite {self.field!r}. Rename that key.")
+        if self.tags_field in ("", self.field or TEXT, *TEXT_RESULTS, *self.extra_keys):
             raise SettingsError(
                 f"the tags cannot be called {self.tags_field!r}. Pass another --tags-field."
             )
@@ -73,6 +83,15 @@ class ReadOptions:
                 "Pass --separator with one ASCII punctuation mark, such as / _ or |."
             )
         object.__setattr__(self, "encoding", _standard_name(self.encoding))
+
+    @property
+    def has_extras(self) -> bool:
+        return self.confidence or self.n_best is not None
+
+    @property
+    def extra_keys(self) -> tuple[str, ...]:
+        """The members that a JSON object gets after its tags."""
+        return CONFIDENCE_RESULTS * self.confidence + (N_BEST,) * bool(self.n_best)
 
     def for_model(self, model: Model) -> ReadOptions:
         """The same options, with the model's own column as the default."""

@@ -7,6 +7,7 @@ import numpy as np
 from hmmcore.batch import Batch, Column
 from hmmcore.compiled import I32, U8, kernel
 from hmmcore.formats.base import Fault, FileFault, Format, Parsed, Source, as_array, quoted
+from hmmcore.formats.extras import Extras
 from hmmcore.formats.options import ReadOptions
 from hmmcore.formats.rendering import Labels
 from hmmcore.formats.spans import Spans
@@ -33,6 +34,10 @@ class PlainFormat(Format):
         """The characters that a tag cannot hold in this format's output."""
         return "\t\r\n\0"
 
+    def filled(self, source: Source, spans: Spans, tags: Labels, extras: Extras) -> bytes:
+        """The source with the results in it. A format that `holds` extras adds them here."""
+        return splice(source.data, spans, tags.chosen, tags.names)
+
     def read(self, source: Source) -> Parsed:
         spans = self.parse(source.data, source.offset, source.options, source.gold)
         data, words, tags = self.unescaped(source.data, spans.words, spans.slots)
@@ -43,9 +48,9 @@ class PlainFormat(Format):
             _clear_underscores(as_array(data), tags)
             batch = Batch(data, words, spans.sentences, tags, self.column(source.options))
 
-        def fill(tags: Labels) -> bytes:
+        def fill(tags: Labels, extras: Extras) -> bytes:
             self.check_tags(parsed, tags, self.reserved(source.options))
-            return splice(source.data, spans, tags.chosen, tags.names)
+            return self.filled(source, spans, tags, extras)
 
         parsed = Parsed(batch, lambda words: spans.words[words, 0].astype(np.int64), None)
         return Parsed(batch, parsed.places, fill)

@@ -27,9 +27,13 @@ class Labels(NamedTuple):
 
 
 class Numbers(NamedTuple):
-    """An integer of 0 or more. With no values, the word's position in its record, from 1."""
+    """An integer of 0 or more. With no values, the word's position in its record, from 1.
+
+    Zeros before a value bring it to `width` digits.
+    """
 
     values: NDArray[Any] | None = None
+    width: int = 1
 
 
 class Slices(NamedTuple):
@@ -57,7 +61,8 @@ class _Program(NamedTuple):
     Attributes:
         sections: (sections, 5), the first step, the one after the last, the same for a record's
             last word, whether they repeat for each word, and where `Each.only` is in `values`.
-        steps: (steps, 3), the kind, where its values start, and its place in `bounds` or `text`.
+        steps: (steps, 3), the kind, where its values start, and its place in `bounds` or `text`,
+            or a number's width.
         bounds: where each label starts in `text`, and then where the last one ends.
     """
 
@@ -75,6 +80,14 @@ def render(template: Sequence[Field | Each], records: I32) -> bytes:
         builder.add(part, int(records[-1]) if isinstance(part, Each) else len(records) - 1)
     output = np.empty(builder.room, np.uint8)
     return output[: _render(builder.program(), records, output)].tobytes()
+
+
+def render_over(data: bytes, starts: I32, ends: I32, fields: Sequence[Field]) -> bytes:
+    """`data` with the fields filled in, in place of each of some rising spans."""
+    resumes = np.append(np.int32(0), ends)
+    before = Slices(data, np.stack([resumes[:-1], starts], axis=1))
+    whole = np.array([0, len(starts)], np.int32)
+    return render([Each([before, *fields])], whole) + data[resumes[-1] :]
 
 
 class _Builder:
@@ -122,7 +135,11 @@ class _Builder:
             else:
                 self.room += times * _MOST_DIGITS
                 values = field.values
-                yield (_POSITION, 0, 0) if values is None else (_NUMBER, self._store(values), 0)
+                yield (
+                    (_POSITION, 0, 1)
+                    if values is None
+                    else (_NUMBER, self._store(values), field.width)
+                )
 
     def _store(self, values: NDArray[Any]) -> int:
         self._values.append(values)
@@ -142,12 +159,13 @@ class _Builder:
 
 
 @inlined
-def _append_number(output: U8, size: int, number: int) -> int:
+def _append_number(output: U8, size: int, number: int, width: int) -> int:
     end = size + 1
     rest = number
     while rest > 9:
         rest //= 10
         end += 1
+    end = max(end, size + width)
     for at in range(end - 1, size - 1, -1):
         output[at] = _ZERO + number % 10
         number //= 10
@@ -193,7 +211,7 @@ def _render(program: _Program, records: I32, output: U8) -> int:
                         size = append(output, size, text, bounds[place], bounds[place + 1])
                     elif kind <= _POSITION:
                         number = values[base + item] if kind == _NUMBER else item - first + 1
-                        size = _append_number(output, size, number)
+                        size = _append_number(output, size, number, place)
                     else:
                         start = place + values[base + 2 * item]
                         end = place + values[base + 2 * item + 1]

@@ -85,6 +85,14 @@ def count(data: U8, start: int, end: int, byte: int) -> int:
 
 
 @inlined
+def has_prefix(data: U8, start: int, end: int, prefix: U8) -> bool:
+    same = 0
+    while same < min(len(prefix), end - start) and data[start + same] == prefix[same]:
+        same += 1
+    return same == len(prefix)
+
+
+@inlined
 def is_blank(byte: int) -> bool:
     return (byte == SPACE) | (byte == TAB)
 

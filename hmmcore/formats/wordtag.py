@@ -4,6 +4,7 @@ import re
 
 from hmmcore.compiled import U8, kernel
 from hmmcore.formats.base import BYTE_ORDER_MARK, Fault, Parsed, Source, as_array, quoted
+from hmmcore.formats.extras import Extras
 from hmmcore.formats.jsonl import JsonLines
 from hmmcore.formats.options import ReadOptions
 from hmmcore.formats.rendering import Each, Labels, Slices, render
@@ -39,7 +40,7 @@ class WordTag(Tokens):
             )
         return spans
 
-    def write(self, source: Source, parsed: Parsed, tags: Labels) -> bytes:
+    def write(self, source: Source, parsed: Parsed, tags: Labels, extras: Extras) -> bytes:
         self.check_words(parsed, b" \t\r\n\0", (BYTE_ORDER_MARK,))
         self.check_tags(parsed, tags, self.reserved(source.options))
         batch = parsed.batch

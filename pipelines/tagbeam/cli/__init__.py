@@ -63,6 +63,7 @@ def _show_only_our_logs() -> None:
     )
     logging.basicConfig(handlers=[handler], format="%(message)s")
     logging.captureWarnings(True)
+    logging.getLogger("hmmcore.compiled").setLevel(logging.INFO)  # It says why a first run is slow.
 
 
 @click.group(

@@ -9,6 +9,7 @@ from tagbeam.cli.beam_flags import BeamCommand
 from tagbeam.cli.options import (
     REJECTS_HERE,
     error_options,
+    lexicon_option,
     model_option,
     reading_options,
     rejects_file,
@@ -39,6 +40,7 @@ _JSON_FIELDS = (
 @model_option
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
 @click.option("--report", metavar="FILE.html", help="Write a page of confusions and errors.")
+@lexicon_option
 @reading_options
 @error_options
 @shard_size_option
@@ -48,6 +50,7 @@ def evaluate(
     model: str,
     as_json: bool,
     report: str | None,
+    lexicon: str | None,
     options: ReadOptions,
     on_error: str,
     rejects: str | None,
@@ -61,6 +64,7 @@ def evaluate(
     from tagbeam import storage
     from tagbeam.jobs import evaluate as job
     from tagbeam.jobs.runner import Runner
+    from tagbeam.lexicons import load_lexicon
 
     runner, skipped = Runner(flags), rejects_file(on_error, rejects, REJECTS_HERE)
     if report:
@@ -73,6 +77,7 @@ def evaluate(
         shard_size=shard_size,
         rejects=skipped,
         examples=bool(report),
+        lexicon=load_lexicon(lexicon, options.encoding),
     )
     notes = [f"Left out, with no gold tag: {score.untagged:,}."] if score.untagged else []
     # The page comes first, so that `| head` does not lose it.

@@ -8,6 +8,7 @@ import click
 
 from tagbeam.cli.beam_flags import BeamCommand
 from tagbeam.cli.tables import aligned
+from tagbeam.cli.terminal import printable_lines
 
 if TYPE_CHECKING:
     from hmmcore.inspection.words import Explanation, Reading
@@ -41,7 +42,7 @@ def inspect(inputs: list[str], words: tuple[str, ...], text: str | None, flags: 
     parts = [_word_report(word, explain(model, word)) for word in words]
     if text is not None:
         parts.append(as_seen(model, text))
-    click.echo("\n\n".join(parts or _overview(model)))
+    click.echo(printable_lines("\n\n".join(parts or _overview(model))))
 
 
 def _overview(model: Model) -> Iterator[str]:

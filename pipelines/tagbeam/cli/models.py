@@ -10,7 +10,7 @@ registry_option = click.option(
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
 
-@click.group()
+@click.group(epilog="Example: tagbeam models list --registry models")
 def models() -> None:
     """List a registry's versions, or go back to an earlier one."""
 

@@ -23,6 +23,9 @@ def _show_library_logs(_context: click.Context, _option: click.Parameter, wanted
 
 
 model_option = click.option("-m", "--model", required=True, metavar="MODEL", help="The model.")
+lexicon_option = click.option(
+    "--lexicon", metavar="FILE", help="Words, each with the only tags that it may take."
+)
 shard_size_option = click.option(
     "--shard-size",
     type=click.IntRange(min=1),

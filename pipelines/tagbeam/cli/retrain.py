@@ -64,21 +64,25 @@ def retrain(
         raise click.UsageError(f"{inputs[0]} belongs to no option. Put a glob in quotes.")
     if math.isnan(tolerance):
         raise click.UsageError("--tolerance takes a number of points, such as 0.1.")
+    from tagbeam import progress
     from tagbeam.jobs import retrain as job
     from tagbeam.jobs.runner import Runner
 
+    runner = Runner(flags)
     try:
-        report = job.retrain(
-            corpus,
-            holdout,
-            registry,
-            options=options,
-            settings=settings,
-            runner=Runner(flags),
-            tolerance=tolerance,
-            force=force,
-            keep=keep,
-        )
+        # How much there is to read is not known until the registry has been surveyed.
+        with progress.showing("Retraining", None, when=runner.is_local):
+            report = job.retrain(
+                corpus,
+                holdout,
+                registry,
+                options=options,
+                settings=settings,
+                runner=runner,
+                tolerance=tolerance,
+                force=force,
+                keep=keep,
+            )
     except TaggerError as error:
         if as_json:
             click.echo(json.dumps({"outcome": "failed", "reason": str(error)}))

@@ -14,6 +14,7 @@ from tagbeam.cli.beam_flags import BeamCommand
 from tagbeam.cli.options import (
     REJECTS_HERE,
     error_options,
+    lexicon_option,
     model_option,
     reading_options,
     rejects_file,
@@ -38,6 +39,11 @@ _BLAS = "scipy.linalg.cython_blas"
 @click.option("--overwrite", is_flag=True, help="Replace a finished output folder.")
 @click.option("--output-format", metavar="NAME", help="conllu, columns, wordtag or jsonl.")
 @click.option("--sentence-per-line", is_flag=True, help="Take each line of raw text as a sentence.")
+@click.option(
+    "--confidence", is_flag=True, help="Add each tag's probability, and mark unknown words."
+)
+@click.option("--n-best", type=int, metavar="K", help="Add each sentence's K best tag sequences.")
+@lexicon_option
 @reading_options
 @error_options
 @shard_size_option
@@ -47,6 +53,7 @@ def tag(
     model: str,
     output: str | None,
     overwrite: bool,
+    lexicon: str | None,
     options: ReadOptions,
     on_error: str,
     rejects: str | None,
@@ -56,14 +63,14 @@ def tag(
     """Tag files, folders, globs or URLs.
 
     Without -o, the result goes to standard output, and - names standard input. A terminal
-    shows words above their tags, unless --output-format is given.
+    shows words above their tags, unless --output-format, --confidence or --n-best is given.
     """
     stopwatch = Stopwatch()
     if output is None:
         if overwrite or shard_size:
             raise click.UsageError("--overwrite and --shard-size need an output folder. Pass -o.")
         skipped = rejects_file(on_error, rejects, REJECTS_HERE)
-        tally = _to_standard_output(inputs, model, options, flags, skipped)
+        tally = _to_standard_output(inputs, model, lexicon, options, flags, skipped)
         stopwatch.report("Tagged", tally.words, rejects=skipped)
         return
     if output in ("", "-"):
@@ -71,19 +78,22 @@ def tag(
     from tagbeam.jobs import tag as job
     from tagbeam.jobs.output_folder import REJECTS
     from tagbeam.jobs.runner import Runner
+    from tagbeam.lexicons import load_lexicon
     from tagbeam.storage import join
 
+    runner = Runner(flags)
     skipped = rejects_file(on_error, rejects, join(output, REJECTS))
     tally = job.tag(
         inputs,
         model,
         output,
         options=options,
-        runner=Runner(flags),
+        runner=runner,
         overwrite=overwrite,
         shard_size=shard_size,
         rejects=skipped,
         cores=_cores(flags),
+        lexicon=load_lexicon(lexicon, options.encoding),
     )
     stopwatch.report("Tagged", tally.words, f"Output: {output}", skipped)
 
@@ -103,11 +113,13 @@ def _without_blas() -> Iterator[None]:
 def _to_standard_output(
     inputs: list[str],
     model: str,
+    lexicon: str | None,
     options: ReadOptions,
     flags: list[str],
     rejects: RejectsFile | None,
 ) -> Tally:
     from tagbeam.jobs.tag_in_order import tag_in_order
+    from tagbeam.lexicons import load_lexicon
 
     if flags:
         from tagbeam.jobs.runner import Runner
@@ -116,12 +128,18 @@ def _to_standard_output(
         if not Runner(flags).is_local:
             raise click.UsageError("A cluster cannot write to standard output. Pass -o.")
     run = partial(
-        tag_in_order, inputs, model, options=options, rejects=rejects, cores=_cores(flags)
+        tag_in_order,
+        inputs,
+        model,
+        options=options,
+        rejects=rejects,
+        cores=_cores(flags),
+        lexicon=load_lexicon(lexicon, options.encoding),
     )
     if not sys.stdout.isatty():
         # A pipe's reader, such as a pager, may be drawing on the terminal where the bar would be.
         return run(_write, show_progress=sys.stdout.seekable())
-    if options.output_format:
+    if options.output_format or options.has_extras:
         return run(lambda data: _write(printable_lines(data.decode()).encode()))
     return run(lambda data: click.echo(data.decode(), nl=False), display=_for_reading)
 

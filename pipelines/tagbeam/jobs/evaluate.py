@@ -3,9 +3,11 @@
 from hmmcore.errors import InputError
 from hmmcore.evaluation import Score
 from hmmcore.formats import ReadOptions
+from hmmcore.user_lexicon import UserLexicon
 from tagbeam import progress
 from tagbeam.inputs import Inputs, match_inputs
 from tagbeam.jobs.runner import Runner
+from tagbeam.lexicons import check_lexicon
 from tagbeam.models import load_model
 from tagbeam.rejects import RejectsFile, gathering
 from tagbeam.shards import plan_shards
@@ -22,16 +24,19 @@ def evaluate(
     shard_size: int | None = None,
     rejects: RejectsFile | None = None,
     examples: bool = False,
+    lexicon: UserLexicon | None = None,
 ) -> Score:
     """Tag the words of tagged files anew, and compare."""
-    options = options.for_model(load_model(model))
+    loaded = load_model(model)
+    check_lexicon(lexicon, loaded)
+    options = options.for_model(loaded)
     files = match_inputs(gold)
     shards = plan_shards(files, options, shard_size)
     with (
         progress.showing("Scoring", sum(file.size for file in files), when=runner.is_local),
         gathering(rejects, shards) as skipped,
     ):
-        read, compare = ReadShards(shards, options, skipped), ScoreModel(model, examples)
+        read, compare = ReadShards(shards, options, skipped), ScoreModel(model, examples, lexicon)
         score: Score = runner.collect(lambda pipeline: pipeline | read | compare)[0]
     if not score.tokens:
         raise InputError("there are no tagged words to score. Check the files and --tag-column.")

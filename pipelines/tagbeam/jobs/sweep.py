@@ -8,7 +8,7 @@ import apache_beam as beam
 from hmmcore.experiment import Findings
 from hmmcore.formats import ReadOptions
 from hmmcore.settings import Settings
-from tagbeam import storage
+from tagbeam import progress, storage
 from tagbeam.inputs import InputFile, Inputs, match_inputs
 from tagbeam.jobs.runner import Runner
 from tagbeam.rejects import RejectsFile, gathering
@@ -31,10 +31,15 @@ def sweep(
 ) -> Findings:
     """Train on `inputs` with each of the grid's settings, and score on `test`."""
     test_files = match_inputs(test)
-    corpus = plan_shards(_held_apart(match_inputs(inputs), test_files), options, shard_size)
+    files = _held_apart(match_inputs(inputs), test_files)
+    corpus = plan_shards(files, options, shard_size)
     gold = plan_shards(test_files, options, shard_size)
     shards = corpus + [shard for shard in gold if shard not in corpus]
-    with gathering(rejects, shards) as skipped:
+    size = sum(file.size for file in files + test_files)
+    with (
+        progress.showing("Sweeping", size, when=runner.is_local),
+        gathering(rejects, shards) as skipped,
+    ):
 
         def build(pipeline: beam.Pipeline) -> beam.PCollection:
             return (

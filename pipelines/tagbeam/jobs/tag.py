@@ -1,10 +1,12 @@
 """The tagging pipeline: shards + model -> drafts -> an output folder."""
 
 from hmmcore.formats import ReadOptions
+from hmmcore.user_lexicon import UserLexicon
 from tagbeam import progress, storage
 from tagbeam.inputs import Inputs, match_inputs
 from tagbeam.jobs.output_folder import REJECTS, OutputFolder, output_names
 from tagbeam.jobs.runner import Runner
+from tagbeam.lexicons import check_lexicon
 from tagbeam.models import load_model
 from tagbeam.rejects import RejectsFile, gathering
 from tagbeam.shards import plan_shards
@@ -23,9 +25,11 @@ def tag(
     shard_size: int | None = None,
     rejects: RejectsFile | None = None,
     cores: int | None = None,
+    lexicon: UserLexicon | None = None,
 ) -> Tally:
     """Tag files into the folder `output`, whose contents change only once all are tagged."""
-    load_model(model)  # A bad model is refused before a cluster is asked to start.
+    # A bad model or lexicon is refused before a cluster is asked to start.
+    check_lexicon(lexicon, load_model(model))
     files = match_inputs(inputs)
     shards = plan_shards(files, options, shard_size)
     names = output_names([piece for shard in shards for piece in shard], options)
@@ -38,7 +42,7 @@ def tag(
         folder.drafts() as drafts,
     ):
         with gathering(rejects, shards, drafts) as skipped:
-            step = TagShards(shards, model, options, drafts, skipped, threads)
+            step = TagShards(shards, model, options, drafts, skipped, threads, lexicon)
             receipts: list[Receipt] = runner.collect(lambda pipeline: pipeline | step, drafts)
         if rejects is None:
             RejectsFile(storage.join(output, REJECTS)).clear()

@@ -12,6 +12,7 @@ from hmmcore.chunk import Display
 from hmmcore.formats import ReadOptions, output_format
 from hmmcore.reading import Chunk, read_chunks
 from hmmcore.tagger import Tagger
+from hmmcore.user_lexicon import UserLexicon
 from tagbeam import progress
 from tagbeam.inputs import STANDARD_INPUT, InputFile, match_inputs
 from tagbeam.models import load_model
@@ -31,12 +32,13 @@ def tag_in_order(
     cores: int | None = None,
     display: Display | None = None,
     show_progress: bool = False,
+    lexicon: UserLexicon | None = None,
 ) -> Tally:
     """Tag the inputs one after another. Each is matched before anything is written."""
     files: list[InputFile | None] = []
     for pattern in inputs:
         files += [None] if pattern == STANDARD_INPUT else match_inputs(pattern)
-    tagger, output = Tagger(load_model(model)), _Output(write)
+    tagger, output = Tagger(load_model(model), lexicon), _Output(write)
     if rejects:
         rejects.check(filter(None, files))
     files = list(dict.fromkeys(files))

@@ -7,8 +7,10 @@ from typing import Any
 from apache_beam.ml.inference.base import ModelHandler, PredictionResult
 
 from hmmcore.tagger import Tagger
+from hmmcore.user_lexicon import LexiconSource
 from tagbeam import storage
 from tagbeam.inputs import Path
+from tagbeam.lexicons import load_lexicon
 from tagbeam.models import load_model, resolve_model
 
 
@@ -17,16 +19,20 @@ class TaggerHandler(ModelHandler[list[str], PredictionResult, Tagger]):
 
     Args:
         model: a model's path or URL. A registry stands for the version that is current now.
+        lexicon: the only tags that some words may take, as a mapping or a file's path or URL.
         batching: the arguments of Beam's `BatchElements`, such as `max_batch_size`.
     """
 
-    def __init__(self, model: Path, **batching: Any) -> None:
+    def __init__(
+        self, model: Path, lexicon: "LexiconSource | None" = None, **batching: Any
+    ) -> None:
         super().__init__()
         self._path = storage.absolute(resolve_model(os.fspath(model)))
+        self._lexicon = load_lexicon(lexicon)
         self._batching = batching
 
     def load_model(self) -> Tagger:
-        return Tagger(load_model(self._path))
+        return Tagger(load_model(self._path), self._lexicon)
 
     def run_inference(
         self, batch: Sequence[list[str]], model: Tagger, inference_args: object = None

@@ -7,6 +7,8 @@ import apache_beam as beam
 
 from hmmcore.batch import Batch
 from hmmcore.evaluation import Score, score
+from hmmcore.user_lexicon import UserLexicon
+from tagbeam.lexicons import restricted
 from tagbeam.tagging import Tally
 from tagbeam.transforms import metrics
 from tagbeam.transforms.broadcast import Artifact, ModelSource, broadcast
@@ -26,8 +28,8 @@ class MergeScores(beam.CombineFn):
         return total
 
 
-def _score(batch: Batch, artifact: Artifact, examples: bool) -> Score:
-    result = score(artifact.tagger(), batch, examples=examples)
+def _score(batch: Batch, artifact: Artifact, examples: bool, lexicon: UserLexicon | None) -> Score:
+    result = score(restricted(artifact.tagger(), lexicon), batch, examples=examples)
     metrics.report(Tally(batch.word_count, batch.sentence_count, result.unknown))
     return result
 
@@ -38,10 +40,12 @@ class ScoreModel(beam.PTransform):
 
     model: ModelSource
     examples: bool = False
+    lexicon: UserLexicon | None = None
 
     def expand(self, gold: beam.PCollection) -> beam.PCollection:
+        model = broadcast(self.model, gold.pipeline)
         return (
             gold
-            | "Score" >> beam.Map(_score, broadcast(self.model, gold.pipeline), self.examples)
+            | "Score" >> beam.Map(_score, model, self.examples, self.lexicon)
             | "Merge" >> beam.CombineGlobally(MergeScores())
         )

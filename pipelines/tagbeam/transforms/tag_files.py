@@ -8,7 +8,9 @@ from typing import NamedTuple
 import apache_beam as beam
 
 from hmmcore.formats import ReadOptions
+from hmmcore.user_lexicon import UserLexicon
 from tagbeam import storage
+from tagbeam.lexicons import restricted
 from tagbeam.shards import Piece, Shard
 from tagbeam.tagging import WORTH_THREADS, Tally, tag_chunks
 from tagbeam.transforms import metrics
@@ -26,14 +28,20 @@ class Receipt(NamedTuple):
 
 class _TagShard(ShardFn):
     def __init__(
-        self, options: ReadOptions, folder: str, rejects_folder: str | None, threads: int
+        self,
+        options: ReadOptions,
+        folder: str,
+        rejects_folder: str | None,
+        threads: int,
+        lexicon: UserLexicon | None,
     ) -> None:
         super().__init__(options, rejects_folder)
         self._folder = folder
         self._threads = threads
+        self._lexicon = lexicon
 
     def process(self, shard: Shard, artifact: Artifact) -> Iterator[Receipt]:
-        tagger = artifact.tagger()
+        tagger = restricted(artifact.tagger(), self._lexicon)
         for piece in shard:
             # Each attempt has a file of its own, and the runner keeps the receipt of only one.
             draft = storage.join(self._folder, uuid.uuid4().hex)
@@ -64,10 +72,11 @@ class TagShards(beam.PTransform):
     folder: str
     rejects_folder: str | None = None
     threads: int = 1
+    lexicon: UserLexicon | None = None
 
     def expand(self, begin: beam.pvalue.PBegin) -> beam.PCollection:
         model = broadcast(self.model, begin.pipeline)
-        step = _TagShard(self.options, self.folder, self.rejects_folder, self.threads)
+        step = _TagShard(self.options, self.folder, self.rejects_folder, self.threads, self.lexicon)
         return (
             begin
             | "Shards" >> beam.Create(self.shards).with_output_types(Shard)

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from hmmcore.analysis import Details
 from hmmcore.formats import ReadOptions
 from hmmcore.reading import read_chunks
 from hmmcore.splitting import Splitter
@@ -38,13 +39,13 @@ def tag():
     """A file tagged A, B, A, B… from the start of each sentence, so that places are easy to see."""
 
     def tag(name, text, tags=("A", "B"), column="upos", **options):
-        def decode(batch):
+        def details(batch, confidence, n_best):
             places = [place for size in np.diff(batch.sentences) for place in range(size)]
             chosen = np.array(places, np.uint16) % np.uint16(len(tags))
-            return SimpleNamespace(tags=chosen, known=np.ones(len(chosen), bool))
+            return Details(chosen, np.ones(len(chosen), bool))
 
         model, splitter = SimpleNamespace(column=column), Splitter.of(b"")
-        tagger = SimpleNamespace(tags=tags, model=model, decode=decode, splitter=splitter)
+        tagger = SimpleNamespace(tags=tags, model=model, details=details, splitter=splitter)
         parts = [chunk.tagged(tagger).data for chunk in chunks(name, text, False, options)]
         return b"".join(parts).decode()
 

@@ -5,6 +5,7 @@ import click
 import pytest
 from click.testing import CliRunner
 
+import hmmcore
 from tagbeam import progress
 from tagbeam.cli import main
 from tagbeam.cli.terminal import interlinear
@@ -58,6 +59,12 @@ def test_a_pipe_gets_the_bytes_as_they_are(cli, model_path):
     assert result.stdout.startswith(f"\x1b[1m{ATTACK}/")
 
 
-@pytest.mark.parametrize("command", sorted(main.commands.keys() - {"models"}))
+@pytest.mark.parametrize("command", sorted(main.commands))
 def test_each_command_has_an_example(cli, command):
     assert f"Example: tagbeam {command}" in cli(command, "--help").stdout
+
+
+def test_a_model_cannot_drive_the_terminal(cli, terminal, tmp_path):
+    hmmcore.train([[("a", ATTACK), ("b", "B")]]).save(tmp_path / "a.hmm")
+    for flags in ([], ["--word", "a"]):
+        assert SPELT_OUT in cli("inspect", tmp_path / "a.hmm", *flags).stdout
