@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 KERNEL_SOURCES := $(shell find hmmcore -name '*.py')
 
-.PHONY: install demo test test-install lint clean
+.PHONY: install demo test test-install test-cluster lint clean
 
 install: $(VENV)/installed $(VENV)/kernels-checked
 
@@ -17,13 +17,19 @@ test: install
 test-install: install
 	$(BIN)/pytest -q -m install
 
+# Needs Linux, Java 17, Maven and Go. The tests start and stop the cluster.
+test-cluster: install
+	PYTHON=$(PYTHON) deploy/cluster/cluster.sh install
+	$(BIN)/pytest -q -m cluster
+
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
 clean:
-	rm -rf $(VENV) build dist *.egg-info
+	deploy/cluster/cluster.sh stop
+	rm -rf $(VENV) .cluster build dist *.egg-info
 	find hmmcore -name '*.nb[ic]' -delete
 
 $(VENV)/installed: pyproject.toml
