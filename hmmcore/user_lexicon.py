@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import json
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -15,7 +16,7 @@ from hmmcore.words.spelling import plain
 LexiconSource: TypeAlias = "UserLexicon | Mapping[str, Collection[str]] | str | os.PathLike[str]"
 
 _TAGS_SHOWN = 20
-# A spreadsheet quotes a cell that has a quotation mark, which it doubles, or a comma.
+# A spreadsheet quotes a cell that has a quotation mark, which it doubles, or a comma. Some quote all.
 _QUOTED = re.compile(r'"([^",;]*(?:""|[,;])(?:[^"]|"")*)"')
 
 
@@ -24,7 +25,7 @@ class _Entry(NamedTuple):
 
     line: int | None
     word: str
-    tags: tuple[str, ...]
+    tags: Sequence[str]
 
     @property
     def plain_word(self) -> str:
@@ -33,11 +34,15 @@ class _Entry(NamedTuple):
 
 @dataclass(frozen=True)
 class UserLexicon:
-    """It is checked against a model only when a `Tagger` is made of the two."""
+    """It is checked against a model only when a `Tagger` is made of the two.
+
+    Attributes:
+        packed: the entries as JSON, because a pipeline copies its steps often.
+    """
 
     name: str
     digest: str
-    entries: tuple[_Entry, ...] = field(compare=False, repr=False)
+    packed: bytes = field(compare=False, repr=False)
 
     @classmethod
     def of(cls, source: LexiconSource) -> UserLexicon:
@@ -59,18 +64,21 @@ class UserLexicon:
         """A line is a word and then its tags. If it has a tab, the first one ends the word."""
         from hmmcore.reading import whole_text  # Tagging lists needs none of the formats.
 
-        return cls._of_entries(name, _entries(whole_text(file, name, encoding), name))
+        return cls._of_entries(name, _read_entries(whole_text(file, name, encoding), name))
 
     @classmethod
     def _of_entries(cls, name: str, entries: Iterable[_Entry]) -> UserLexicon:
-        kept = tuple(entries)
-        return cls(name, hashlib.sha256(repr(kept).encode()).hexdigest(), kept)
+        packed = json.dumps(list(entries)).encode()
+        return cls(name, hashlib.sha256(packed).hexdigest(), packed)
+
+    def _entries(self) -> list[_Entry]:
+        return list(map(_Entry._make, json.loads(self.packed)))
 
     def numbered(self, tags: Sequence[str]) -> dict[str, set[int]]:
         """Each word's tags as positions in `tags`."""
         numbers = {tag: number for number, tag in enumerate(tags)}
         allowed: dict[str, set[int]] = {}
-        for entry in self.entries:
+        for entry in self._entries():
             pooled = allowed.setdefault(entry.plain_word, set())
             for cell in entry.tags:
                 for tag in [cell] if cell in numbers or entry.line is None else cell.split():
@@ -83,7 +91,7 @@ class UserLexicon:
     def check_sizes(self, allowed: Mapping[str, Collection[int]], most: int) -> None:
         """Refuse a word that `numbered` gave more than `most` tags, at its last line."""
         crowded = {word for word, tags in allowed.items() if len(tags) > most}
-        for entry in reversed(self.entries) if crowded else ():
+        for entry in reversed(self._entries()) if crowded else ():
             if entry.plain_word in crowded:
                 raise InputError(
                     f"{self._place(entry)}: {entry.word!r:.60} has more than {most} tags, the "
@@ -107,29 +115,33 @@ def _checked_item(word: str, tags: Collection[str]) -> _Entry:
         raise InputError(f"the lexicon's word {word!r:.60} is empty or holds a lone surrogate.")
     if not listed:
         raise InputError(f"the lexicon gives {word!r:.60} no tag. Give it one, or leave it out.")
-    return _Entry(None, word, tuple(sorted(listed)))
+    return _Entry(None, word, sorted(listed))
 
 
-def _entries(text: str, name: str) -> Iterator[_Entry]:
+def _read_entries(text: str, name: str) -> Iterator[_Entry]:
     from hmmcore.formats.layout import Row, is_header
 
-    first = True
+    numbers: dict[str, int] = {}
     for number, whole in enumerate(text.split("\n"), 1):
-        line = whole.lstrip("\ufeff").strip(" \t\r")
-        if not line.strip():
-            continue
-        row = Row(0, line)
-        if not (first and is_header(row)):
-            word, *tags = (_unquoted(cell) for cell in row.fields if cell.strip())
-            if not tags:
-                raise InputError(
-                    f"{name}:{number}: {line!r:.60} is not a word and its tags. "
-                    "Put a tab or a space before each tag, not a comma or a semicolon."
-                )
-            yield _Entry(number, word.replace("\\/", "/"), tuple(tags))
-        first = False
+        if (line := whole.lstrip("\ufeff").strip(" \t\r")).strip():
+            numbers.setdefault(line, number)
+    if numbers and is_header(Row(0, first := next(iter(numbers)))):
+        del numbers[first]
+    if not numbers:
+        raise InputError(f"{name}: the lexicon has no words. Check the file, or leave it out.")
+    for line, number in numbers.items():
+        word, *tags = _unquoted([cell for cell in Row(0, line).fields if cell.strip()])
+        if not tags:
+            raise InputError(
+                f"{name}:{number}: {line!r:.60} is not a word and its tags. "
+                "Put a tab or a space before each tag, not a comma or a semicolon."
+            )
+        yield _Entry(number, word.replace("\\/", "/"), tags)
 
 
-def _unquoted(cell: str) -> str:
-    found = _QUOTED.fullmatch(cell)
-    return found[1].replace('""', '"') if found else cell
+def _unquoted(cells: list[str]) -> list[str]:
+    every = all(len(cell) > 2 and cell[0] == cell[-1] == '"' for cell in cells)
+    return [
+        cell[1:-1].replace('""', '"') if every or _QUOTED.fullmatch(cell) else cell
+        for cell in cells
+    ]

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from hmmcore.compiled import I32, U8, inlined, kernel
 from hmmcore.formats.base import (
     BLANK_LINE,
@@ -26,7 +28,7 @@ from hmmcore.formats.layout import Layout, Row, first_sentence, is_header, layou
 from hmmcore.formats.markup import BOUNDARY, DOCUMENT_START, WORDS, line_kind, word_lines
 from hmmcore.formats.options import ReadOptions
 from hmmcore.formats.plain import PlainFormat
-from hmmcore.formats.rendering import Each, Labels, Slices, render
+from hmmcore.formats.rendering import Each, Field, Labels, Slices, render
 from hmmcore.formats.scanning import (
     SPACE,
     TAB,
@@ -128,12 +130,15 @@ class Columns(PlainFormat):
         self.check_words(parsed, b"\t\r\n\0", (BYTE_ORDER_MARK, DOCUMENT_START))
         self.check_tags(parsed, tags, self.reserved(source.options))
         batch = parsed.batch
-        more = [] if extras.confidences is None else cells(extras, extras.confidences, "\t")
-        rows = Each([Slices(batch.data, batch.words), "\t", tags, *more, "\n"])
+        results: list[Field] = ["\t", tags]
+        if extras.confidences is not None:
+            every = np.ones(batch.word_count, bool)
+            results = cells(tags, extras, extras.confidences, every, every)
+        rows = Each([Slices(batch.data, batch.words), *results, "\n"])
         data = render([rows, "\n"], batch.sentences)
         # A first row such as "text POS" is kept from being read as a header by a real one.
         needs_header = source.offset == 0 and is_header(Row(0, line_from(data, 0)))
-        header = "\t".join(["word", "tag", *HEADINGS * bool(more)])
+        header = "\t".join(["word", "tag", *HEADINGS * source.options.confidence])
         return f"{header}\n".encode() + data if needs_header else data
 
 

@@ -4,19 +4,36 @@ import numpy as np
 
 from hmmcore.compiled import F32, I32, U8, Bools, inlined, int64, kernel
 from hmmcore.formats.base import as_array
-from hmmcore.formats.extras import DIGITS, Extras, decimals
+from hmmcore.formats.extras import DIGITS, FRACTION, Extras, digits
 from hmmcore.formats.layout import first_sentence
 from hmmcore.formats.rendering import Field, Labels, render_over
 from hmmcore.formats.scanning import TAB, find, has_prefix, line_at, skip_blanks, word_end
 from hmmcore.formats.spans import Spans
 
 HEADINGS = ["confidence", "unknown"]
-_FLAGS = "known", "unknown"
-_KNOWN, _UNKNOWN, _FRACTION = (as_array(text.encode()) for text in (*_FLAGS, "0."))
+_FLAGS, _GAPS = ("known", "unknown"), " \t"
+_KNOWN, _UNKNOWN, _FRACTION = (as_array(text.encode()) for text in (*_FLAGS, FRACTION))
 
 
-def cells(extras: Extras, confidences: F32, gap: Field) -> list[Field]:
-    return [gap, *decimals(confidences), gap, extras.flag(*_FLAGS)]
+def cells(
+    tags: Labels, extras: Extras, confidences: F32, joined: Bools, tabbed: Bools
+) -> list[Field]:
+    """A tag and its two cells, with a gap before the tag where `joined`.
+
+    Each field costs as much as the next, so the gaps are part of their neighbours' labels.
+    """
+    names = [
+        f"{gap * before}{name}{gap}{FRACTION}"
+        for name in tags.names
+        for before in (0, 1)
+        for gap in _GAPS
+    ]
+    flags = [gap + flag for flag in _FLAGS for gap in _GAPS]
+    return [
+        Labels(names, 4 * tags.chosen + np.uint8(2) * joined + tabbed),
+        digits(confidences),
+        Labels(flags, np.uint8(2) * extras.unknown + tabbed),
+    ]
 
 
 def with_confidences(
@@ -28,9 +45,7 @@ def with_confidences(
     starts, joined = spans.slots[:, 0], spans.joiners != 0
     if aligned:  # In a wider row, a run of tabs would be read as empty columns.
         starts, joined = spans.words[:, 1], np.ones_like(joined)
-    joiner = Labels(["", " ", "\t"], joined * (1 + tabbed))
-    fields = [joiner, tags, *cells(extras, confidences, Labels([" ", "\t"], tabbed))]
-    return render_over(data, starts, ends, fields)
+    return render_over(data, starts, ends, cells(tags, extras, confidences, joined, tabbed))
 
 
 def with_headings(data: bytes, body: int, tag: int) -> bytes:

@@ -8,7 +8,7 @@ import numpy as np
 from hmmcore.analysis import Alternative
 from hmmcore.compiled import F32, I32, U8, inlined, int64, kernel
 from hmmcore.formats.base import BYTE_ORDER_MARK, as_array
-from hmmcore.formats.extras import Extras, between, decimals, probability_text
+from hmmcore.formats.extras import FRACTION, Extras, between, digits, probability_text
 from hmmcore.formats.rendering import Field, Labels, render_over
 from hmmcore.formats.scanning import find, has_prefix, line_at, tab_field
 
@@ -22,7 +22,7 @@ _OPENING_ROW = re.compile(rb"(?:\xef\xbb\xbf)? *(?:1-|0\.)\d")
 
 
 def misc_items(extras: Extras, confidences: F32) -> list[Field]:
-    return [_CONFIDENCE, *decimals(confidences), extras.flag("", f"|{_UNKNOWN}Yes")]
+    return [_CONFIDENCE + FRACTION, digits(confidences), extras.flag("", f"|{_UNKNOWN}Yes")]
 
 
 def with_confidences(data: bytes, slots: I32, gap: int, tags: Labels, items: list[Field]) -> bytes:

@@ -9,9 +9,10 @@ import numpy as np
 
 from hmmcore.analysis import Alternative
 from hmmcore.compiled import F32, I32, Bools
-from hmmcore.formats.rendering import Field, Labels, Numbers, Slices
+from hmmcore.formats.rendering import Labels, Numbers, Slices
 
-DIGITS = 4
+#: A confidence is written as FRACTION and then its DIGITS.
+FRACTION, DIGITS = "0.", 4
 _STEPS = 10**DIGITS
 _MOST = 1 - 1 / _STEPS
 
@@ -32,10 +33,10 @@ class Extras(NamedTuple):
         return Labels([known, unknown], self.unknown)
 
 
-def decimals(confidences: F32) -> list[Field]:
+def digits(confidences: F32) -> Numbers:
     """Rounding never makes a tag certain or impossible."""
-    steps = np.rint(confidences * _STEPS).clip(1, _STEPS - 1).astype(np.int64)
-    return ["0.", Numbers(steps, DIGITS)]
+    steps = np.rint(confidences * _STEPS).clip(1, _STEPS - 1).astype(np.uint16)
+    return Numbers(steps, DIGITS)
 
 
 def probability_text(sequence: Alternative) -> str:

@@ -14,7 +14,7 @@ from hmmcore.batch import Batch
 from hmmcore.compiled import I32, I64, Bools
 from hmmcore.errors import InputError
 from hmmcore.formats.base import Fault, Format, Parsed, Source, as_array, quoted
-from hmmcore.formats.extras import Extras, as_json, decimals, texts_field
+from hmmcore.formats.extras import FRACTION, Extras, as_json, digits, texts_field
 from hmmcore.formats.members import without
 from hmmcore.formats.options import (
     CONFIDENCE_RESULTS,
@@ -72,7 +72,10 @@ def _word_fields(options: ReadOptions, tags: Labels, extras: Extras) -> list[Fie
     key = json.dumps(options.tags_field, ensure_ascii=False)
     fields: list[Field | Each] = [f"{key}: [", Each([Labels(names, tags.chosen)], ", "), "]"]
     if extras.confidences is not None:
-        values: list[list[Field]] = [decimals(extras.confidences), [extras.flag("false", "true")]]
+        values: list[list[Field]] = [
+            [FRACTION, digits(extras.confidences)],
+            [extras.flag("false", "true")],
+        ]
         for name, value in zip(CONFIDENCE_RESULTS, values, strict=True):
             fields += [f', "{name}": [', Each(value, ", "), "]"]
     return fields

@@ -22,6 +22,7 @@ def read(data, name="my.lex", most=3, **options):
     [
         "café\tNOUN VERB\nNew York\tNOUN\n",
         "\ufeffcafé\tNOUN\tVERB\r\n\r\n New York \tNOUN\t\t",
+        '"café"\t"NOUN VERB"\n"New York"\t"NOUN"\n',
         "word\ttags\ncafé  NOUN\nNew York\tNOUN\ncafe\u0301 VERB \n",
     ],
 )
@@ -72,3 +73,8 @@ def test_a_word_cannot_have_more_tags_than_the_decoder_tries():
     assert Tagger(model, {"b": model.tags[:24]}).tag(["b"])[0][1] in model.tags[:24]
     with pytest.raises(InputError, match="'b' has more than 24 tags"):
         Tagger(model, {"b": model.tags})
+
+
+def test_an_empty_export_is_refused():
+    with pytest.raises(InputError, match="has no words"):
+        read(b"word\ttag\n")
