@@ -16,7 +16,7 @@ from hmmcore.words.spelling import plain
 LexiconSource: TypeAlias = "UserLexicon | Mapping[str, Collection[str]] | str | os.PathLike[str]"
 
 _TAGS_SHOWN = 20
-# A spreadsheet quotes a cell that has a quotation mark, which it doubles, or a comma. Some quote all.
+# A spreadsheet quotes a cell that has a quotation mark, which it doubles, or a comma.
 _QUOTED = re.compile(r'"([^",;]*(?:""|[,;])(?:[^"]|"")*)"')
 
 
@@ -140,6 +140,7 @@ def _read_entries(text: str, name: str) -> Iterator[_Entry]:
 
 
 def _unquoted(cells: list[str]) -> list[str]:
+    """Some exports quote every cell, and others only those that need it."""
     every = all(len(cell) > 2 and cell[0] == cell[-1] == '"' for cell in cells)
     return [
         cell[1:-1].replace('""', '"') if every or _QUOTED.fullmatch(cell) else cell

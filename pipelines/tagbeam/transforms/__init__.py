@@ -4,6 +4,7 @@ model = pipeline | ReadCorpus("corpus/*.conllu") | TrainModel()
 tagged = sentences | TagSentences(model)
 """
 
+from hmmcore.analysis import Analysis
 from hmmcore.reading import Reject
 from tagbeam.transforms.read import ReadCorpus
 from tagbeam.transforms.score import ScoreModel
@@ -12,6 +13,7 @@ from tagbeam.transforms.tag_text import TagText
 from tagbeam.transforms.train import TrainModel
 
 __all__ = [
+    "Analysis",
     "ReadCorpus",
     "Reject",
     "ScoreModel",

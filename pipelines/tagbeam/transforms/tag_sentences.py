@@ -1,10 +1,16 @@
 """Tagging a sentence an element."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass
+from functools import partial
 from typing import ClassVar, NamedTuple
 
+from hmmcore.analysis import Analysis, check_n_best
+from hmmcore.errors import InputError, SettingsError
 from hmmcore.lists import batch_of, tag_lists
 from hmmcore.tagger import Tagger
+from hmmcore.user_lexicon import LexiconSource, UserLexicon
+from tagbeam.lexicons import load_lexicon, restricted
 from tagbeam.tagging import Tally
 from tagbeam.transforms import metrics
 from tagbeam.transforms.batching import TagAll, TagElements
@@ -24,7 +30,56 @@ def tag_sentences(sentences: Sequence[list[str]], tagger: Tagger) -> Iterator[Ta
     return map(TaggedSentence, sentences, tags)
 
 
-class TagSentences(TagElements):
+def _analyze(sentences: Sequence[list[str]], tagger: Tagger, n_best: int | None) -> list[Analysis]:
+    found = tagger.analyze_sents(sentences, n_best=n_best)
+    unknown = sum(sum(each.unknown) for each in found)
+    metrics.report(Tally(sum(len(each.words) for each in found), len(found), unknown))
+    return found
+
+
+def _with_lexicon(
+    sentences: Sequence[list[str]], tagger: Tagger, tag: TagAll, lexicon: UserLexicon
+) -> Iterable[object]:
+    try:
+        tagger = restricted(tagger, lexicon)
+    except InputError as error:
+        # It is no element's fault, so it must not turn them all into dead letters.
+        raise SettingsError(str(error)) from error
+    return tag(sentences, tagger)
+
+
+@dataclass(eq=False)
+class TagWords(TagElements):
+    """Base of `TagSentences` and `TagText`, with the options that they share.
+
+    Attributes:
+        confidence: give an `Analysis` in place of each `TaggedSentence`.
+        n_best: the same, with this many tag sequences in it.
+        lexicon: the only tags that some words may take, as a mapping or a file's path or URL.
+            It is read as the pipeline is built.
+    """
+
+    _: KW_ONLY
+    confidence: bool = False
+    n_best: int | None = None
+    lexicon: "LexiconSource | None" = None
+
+    def __post_init__(self) -> None:
+        check_n_best(self.n_best)
+
+    @property
+    def _sentence(self) -> type:
+        return Analysis if self.confidence or self.n_best else TaggedSentence
+
+    def _tag_all(self) -> TagAll:
+        tag: TagAll = tag_sentences
+        if self._sentence is Analysis:
+            tag = partial(_analyze, n_best=self.n_best)
+        lexicon = load_lexicon(self.lexicon)
+        return partial(_with_lexicon, tag=tag, lexicon=lexicon) if lexicon else tag
+
+
+class TagSentences(TagWords):
     """From lists of words, bounded or not, to `TaggedSentence`, keeping timestamps and windows.
 
     Attributes:
@@ -33,10 +88,10 @@ class TagSentences(TagElements):
     """
 
     PerKey: ClassVar[type["TagSentences"]]
-    _result = TaggedSentence
 
-    def _tag_all(self) -> TagAll:
-        return tag_sentences
+    @property
+    def _result(self) -> object:  # type: ignore[override]
+        return self._sentence
 
 
 class TagSentencesPerKey(TagSentences):

@@ -4,21 +4,24 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
+from types import GenericAlias
 from typing import ClassVar
 
 from hmmcore.tagger import Tagger
-from tagbeam.transforms.batching import TagAll, TagElements
-from tagbeam.transforms.tag_sentences import TaggedSentence, tag_sentences
+from tagbeam.transforms.batching import TagAll
+from tagbeam.transforms.tag_sentences import TagWords
 
 
-def _tag_texts(texts: Sequence[str], tagger: Tagger, per_line: bool) -> list[list[TaggedSentence]]:
+def _tag_texts(
+    texts: Sequence[str], tagger: Tagger, tag: TagAll, per_line: bool
+) -> list[list[object]]:
     split = [tagger.splitter.sentences(text, per_line) for text in texts]
-    tagged = tag_sentences(list(chain.from_iterable(split)), tagger)
+    tagged = iter(tag(list(chain.from_iterable(split)), tagger))
     return [list(islice(tagged, len(sentences))) for sentences in split]
 
 
 @dataclass(eq=False)
-class TagText(TagElements):
+class TagText(TagWords):
     """From strings, bounded or not, to lists of `TaggedSentence`, keeping timestamps and windows.
 
     Attributes:
@@ -29,10 +32,13 @@ class TagText(TagElements):
     sentence_per_line: bool = False
 
     PerKey: ClassVar[type["TagText"]]
-    _result = list[TaggedSentence]
+
+    @property
+    def _result(self) -> object:  # type: ignore[override]
+        return GenericAlias(list, self._sentence)
 
     def _tag_all(self) -> TagAll:
-        return partial(_tag_texts, per_line=self.sentence_per_line)
+        return partial(_tag_texts, tag=super()._tag_all(), per_line=self.sentence_per_line)
 
 
 class TagTextPerKey(TagText):

@@ -1,5 +1,7 @@
 import apache_beam as beam
+import pytest
 
+from hmmcore.errors import SettingsError
 from tagbeam.jobs.runner import Runner
 from tagbeam.transforms import ReadCorpus, Reject, TagSentences, TagText
 
@@ -40,3 +42,30 @@ def test_bad_records_become_dead_letters(tmp_path):
     batches, (reject,) = both_outputs(lambda p: p | ReadCorpus(tmp_path).with_rejects())
     assert sum(batch.word_count for batch in batches) == 3
     assert (reject.element, reject.line, reject.offset) == ("bad\n", 2, 8)
+
+
+def test_both_transforms_give_the_analyses_of_plain_python(tagger, model):
+    words, create = ["The", "blorf", "ran"], beam.Create(["The blorf ran"])
+    text = Runner().collect(lambda p: p | create | TagText(model, n_best=2))
+    assert text == [[tagger.analyze(words, n_best=2)]]
+    step = TagSentences.PerKey(model, confidence=True)
+    keyed = Runner().collect(lambda p: p | beam.Create([(7, words)]) | step)
+    assert keyed == [(7, tagger.analyze(words))]
+
+
+def test_steps_with_one_model_keep_their_own_lexicons(model):
+    lexicons = [None, {"the": ["VERB"]}, {"the": ["ADV"]}]
+
+    def build(pipeline):
+        words = pipeline | beam.Create([["the"]])
+        steps = [TagSentences(model, lexicon=lexicon) for lexicon in lexicons]
+        return [words | f"Tag{n}" >> step for n, step in enumerate(steps)] | beam.Flatten()
+
+    assert sorted(each.tags[0] for each in Runner().collect(build)) == ["ADV", "DET", "VERB"]
+
+
+def test_a_bad_lexicon_fails_the_pipeline_despite_dead_letters(model, tmp_path):
+    (tmp_path / "my.lex").write_text("the NN\n")
+    step = TagText(model, lexicon=tmp_path / "my.lex").with_rejects()
+    with pytest.raises(SettingsError, match=r"my\.lex:1: the model has no tag 'NN'"):
+        both_outputs(lambda p: p | beam.Create(["the"]) | step)
