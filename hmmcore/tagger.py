@@ -8,10 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from hmmcore.analysis import MAX_ANALYZED, Analysis, Details, check_n_best, fixed_tags
+from hmmcore.analysis import (
+    MAX_ANALYZED,
+    MAX_PAIRS,
+    TOO_OPEN,
+    Analysis,
+    Details,
+    check_n_best,
+    fixed_tags,
+)
 from hmmcore.batch import Batch
 from hmmcore.compiled import I32
 from hmmcore.decoding.engine import SENTENCES_AT_ONCE, Decoded, Engine
+from hmmcore.decoding.lattice import INSIDE
 from hmmcore.errors import InputError
 from hmmcore.lists import as_lists, batch_of, tag_lists
 from hmmcore.model import Model
@@ -54,6 +63,18 @@ class Tagger:
 
     def decode(self, batch: Batch) -> Decoded:
         return self._engine.decode(batch)
+
+    def first_too_open(self, batch: Batch) -> int | None:
+        """The first sentence with more than MAX_PAIRS, if any."""
+        most = min(self._engine.emissions.most_candidates, len(self.tags))
+        for number in np.flatnonzero(np.diff(batch.sentences) > MAX_PAIRS // most**2).tolist():
+            start, end = batch.sentences[number : number + 2]
+            alone = Batch(batch.data, batch.words[start:end], np.array([0, end - start], np.int32))
+            lattice = self._engine.lattice(alone)
+            counts = lattice.entries[lattice.words, INSIDE + 1].astype(np.int64)
+            if counts[:-1] @ counts[1:] > MAX_PAIRS:
+                return int(number)
+        return None
 
     def details(
         self, batch: Batch, confidence: bool, n_best: int | None, fixed: I32 | None = None
@@ -137,6 +158,8 @@ class Tagger:
                 f"sentence {long.argmax()} has more than {MAX_ANALYZED:,} words, "
                 "the limit for confidences and n-best. Split it."
             )
+        if (number := self.first_too_open(batch)) is not None:
+            raise InputError(f"sentence {number} {TOO_OPEN}")
         chosen = None if fixed is None else fixed_tags(fixed, starts, self.tags)
         found = self.details(batch, True, n_best, chosen)
         confidences, unknown = np.asarray(found.confidences).tolist(), (~found.known).tolist()

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from hmmcore import Tagger, train
+from hmmcore import Settings, Tagger, train
 from hmmcore.errors import InputError, SettingsError
 
 WORDS = ["The", "blorf", "runs", "."]
@@ -65,3 +65,11 @@ def test_a_probability_too_small_for_a_float_is_not_zero(tagger):
 def test_what_the_decoder_would_trust_is_checked(tagger, words, options, error, message):
     with pytest.raises(error, match=message):
         tagger.analyze(words, **options)
+
+
+def test_a_graph_too_large_to_hold_is_refused():
+    corpus = [[(f"w{number}", f"T{number}") for number in range(100)]]
+    tagger = Tagger(train(corpus, Settings("paper")))
+    assert len(tagger.analyze(["w1"] * 400).tags) == 400
+    with pytest.raises(InputError, match="sentence 1 has more than 3,000,000 pairs"):
+        tagger.analyze_sents([["zz"], ["zz"] * 400])
