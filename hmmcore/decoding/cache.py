@@ -12,9 +12,10 @@ from hmmcore.decoding.lattice import CANDIDATE_SIZE, CODE, ENTRY_SIZE, TAG, Latt
 from hmmcore.vocabulary import Vocabulary, pack
 from hmmcore.words.spelling import LONG, plain
 
-_MAX_WORDS = 400_000
-_MAX_TEXT = 1 << 24
-_MAX_CANDIDATES = 1_500_000
+# Each is a little below a size that its arrays grow to, so one more batch seldom doubles them.
+_MAX_WORDS = 240_000
+_MAX_TEXT = 3_800_000
+_MAX_CANDIDATES = 950_000
 _FIRST_WORDS = 1 << 16
 _NONE_FIXED = np.empty(0, np.int32)
 
@@ -40,7 +41,7 @@ class WordCache:
         `fixed` has for each word the one tag that it must take, or -1.
         """
         if self._full:
-            self._vocabulary = Vocabulary(len(self._vocabulary))
+            self._vocabulary = Vocabulary(4 * _FIRST_WORDS)
             self._described, self._used, self._full = 0, 1, False
         vocabulary = self._vocabulary
         words = vocabulary.intern(batch.data, batch.words)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmcore.compiled import F64, I64, inlined, int64
+from hmmcore.compiled import F64, I32, I64, inlined, int64
 from hmmcore.decoding.lattice import (
     TAG,
     Lattice,
@@ -18,9 +18,9 @@ from hmmcore.decoding.sparse import SCALE
 from hmmcore.decoding.tables import Sequences
 from hmmcore.intrinsics import item, put
 
-# The columns of a state: its `step`, the states that lead to it, and its last tag.
-SCORE, _OUTLOOK, FIRST_SOURCE, END_SOURCE, LAST_TAG, BEST = 0, 1, 4, 5, 6, 7
-_STATE_SIZE = 8
+# The columns of a state: its `step`, the states that lead to it, and its last tag and candidate.
+SCORE, _OUTLOOK, FIRST_SOURCE, END_SOURCE, LAST_TAG, _CANDIDATE, BEST = 0, 1, 4, 5, 6, 7, 8
+_STATE_SIZE = 9
 _FINE_BITS, _COARSE_STEPS = 10, 1 << 12
 
 
@@ -28,12 +28,14 @@ class Graph(NamedTuple):
     """Room for the states of one sentence.
 
     Layer 0 is the start, layer i + 1 holds the states that end in word i, and two more layers reach
-    the boundary, so that every path ends in the last state.
+    the boundary, so that every path ends in the last state. A state is a candidate and the one
+    before it or, where no score depends on three tags, a candidate alone.
 
     Attributes:
         states: (states, _STATE_SIZE). BEST is free for a score.
         layers: the first state of each layer.
         forward, backward: (states,), sums over paths, scaled layer by layer.
+        candidates: those of the lattice.
         powers: `exp(sharpness × score)` of a score's low bits, then of its high bits.
     """
 
@@ -41,13 +43,15 @@ class Graph(NamedTuple):
     layers: I64
     forward: F64
     backward: F64
+    candidates: I32
     powers: F64
 
     @classmethod
     def fitting(cls, lattice: Lattice, powers: F64, size: int) -> "Graph":
         longest = int(np.diff(lattice.sentences).max(initial=0))
         states = np.zeros((size, _STATE_SIZE), np.int64)
-        return cls(states, np.zeros(longest + 4, np.int64), np.empty(size), np.empty(size), powers)
+        layers = np.zeros(longest + 4, np.int64)
+        return cls(states, layers, np.empty(size), np.empty(size), lattice.candidates, powers)
 
 
 def powers_of(sharpness: float) -> F64:
@@ -72,6 +76,10 @@ def column(graph: Graph, state: int, number: int) -> int:
 @inlined
 def arc_score(sequences: Sequences, graph: Graph, source: int, state: int) -> int:
     """The score of going on from `source` to `state`."""
+    if not sequences.second_order:
+        left, right = column(graph, source, _CANDIDATE), column(graph, state, _CANDIDATE)
+        pairs = pair_row(sequences, graph.candidates, left, right)
+        return step(sequences, graph.candidates, left, right, pairs)[0]
     at = source * _STATE_SIZE + _OUTLOOK
     outlook = item(graph.states, at), item(graph.states, at + 1), item(graph.states, at + 2)
     score = triple_score(sequences, outlook, column(graph, state, LAST_TAG))
@@ -87,6 +95,8 @@ def unfold(sequences: Sequences, lattice: Lattice, sentence: int, graph: Graph) 
     left = 0
     for word in range(start, end + 2):
         right, right_count = choices_at(lattice, word, start, end)
+        if not sequences.second_order:
+            earlier_count, left_count = left_count, 1
         if used + left_count * right_count > len(states):
             return -1
         for j in range(left_count):
@@ -102,6 +112,7 @@ def unfold(sequences: Sequences, lattice: Lattice, sentence: int, graph: Graph) 
                 put(states, at + FIRST_SOURCE, sources)
                 put(states, at + END_SOURCE, sources + earlier_count)
                 put(states, at + LAST_TAG, field(candidates, right + k, TAG))
+                put(states, at + _CANDIDATE, right + k)
         used += left_count * right_count
         put(graph.layers, word - start + 2, used)
         earlier_count, left, left_count = left_count, right, right_count

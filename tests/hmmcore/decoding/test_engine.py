@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hmmcore import train
+from hmmcore import Settings, train
 from hmmcore.decoding.engine import SHARPNESS, Engine
 from hmmcore.lists import batch_of
 
@@ -86,3 +86,14 @@ def test_an_allowed_tag_that_the_model_dropped_is_taken_and_sways_its_neighbours
     assert tags(Engine(model, {"the": [pronoun]})) == ["PRON", "PRON", "VERB"]
     assert tags(free, np.array([-1, pronoun, -1], np.int32)) == ["DET", "PRON", "VERB"]
     assert tags(free) == ["DET", "DET", "NOUN"]
+
+
+def test_the_papers_model_gives_the_same_paths_on_its_smaller_graph(sample_sentences):
+    engine = Engine(train(sample_sentences, Settings("paper", 20, 1, "D")))
+    batch = batch_of([["Dogs", "zorb", "the", "lawns"]])
+    tags, logs = engine.n_best(batch, 50)
+    confidences = engine.decode_with_confidences(batch)[1]
+    engine.sequences = engine.sequences._replace(second_order=True)
+    np.testing.assert_allclose(engine.n_best(batch, 50).log_probabilities, logs)
+    np.testing.assert_allclose(engine.decode_with_confidences(batch)[1], confidences, rtol=1e-5)
+    assert tags[0].tolist() == engine.decode(batch).tags.tolist()
