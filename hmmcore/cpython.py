@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
@@ -36,24 +35,3 @@ def copy_memory(typing_context: Any, target: Any, source: Any, size: Any) -> Any
         return context.get_dummy_value()
 
     return types.void(types.intp, types.intp, types.intp), build
-
-
-@intrinsic
-def prefetch(typing_context: Any, address: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        options = [cgutils.int32_t(option) for option in (0, 3, 1)]  # to read, to keep, as data
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [builder.inttoptr(arguments[0], cgutils.voidptr_t), *options])
-        return context.get_dummy_value()
-
-    return types.void(types.intp), build
-
-
-@intrinsic
-def address_of(typing_context: Any, array: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        return builder.ptrtoint(data, context.get_value_type(types.intp))
-
-    return types.intp(array), build

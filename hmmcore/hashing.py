@@ -6,7 +6,7 @@ Models store these hashes, so changing one changes the artifact's format.
 import numpy as np
 
 from hmmcore.compiled import I64, U8, inlined, int64, kernel
-from hmmcore.intrinsics import item, load_eight, pick
+from hmmcore.intrinsics import address_of, item, load_eight, pick, prefetch
 
 _ODD = 0x2545F4914F6CDD1D
 _VALUE_BITS = 28
@@ -52,6 +52,12 @@ def _slot_of(index: I64, key: int) -> int:
     while min(np.uint64(item(index, slot)), np.uint64((item(index, slot) ^ key) >> _VALUE_BITS)):
         slot = (slot + 1) & mask
     return slot
+
+
+@inlined
+def expect(index: I64, key: int) -> None:
+    """Start to load what `find` will read, so that several look-ups wait for memory together."""
+    prefetch(address_of(index, key & len(index) - 1))
 
 
 @inlined

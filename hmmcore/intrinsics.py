@@ -83,3 +83,30 @@ def add_sixteen(typing_context: Any, sums: Any, at: Any, values: Any, start: Any
         return context.get_dummy_value()
 
     return types.void(sums, types.int64, values, types.int64), build
+
+
+@intrinsic
+def prefetch(typing_context: Any, address: Any) -> Any:
+    """Start to load an address into the cache. Any address is safe."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        options = [cgutils.int32_t(option) for option in (0, 3, 1)]  # to read, to keep, as data
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [builder.inttoptr(arguments[0], cgutils.voidptr_t), *options])
+        return context.get_dummy_value()
+
+    return types.void(types.intp), build
+
+
+@intrinsic
+def address_of(typing_context: Any, array: Any, index: Any) -> Any:
+    """Of `array.flat[index]`, which need not exist."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        return builder.ptrtoint(
+            builder.gep(data, [arguments[1]]), context.get_value_type(types.intp)
+        )
+
+    return types.intp(array, types.int64), build

@@ -12,7 +12,7 @@ from hmmcore import cpython
 from hmmcore.batch import Batch
 from hmmcore.compiled import I32, I64, U8, U16, object_kernel
 from hmmcore.errors import InputError
-from hmmcore.intrinsics import put
+from hmmcore.intrinsics import address_of, prefetch, put
 
 _MAX_BYTES = 2**31 - 1
 _BAD_WORD = -1
@@ -37,18 +37,18 @@ def _gather(sentences: int, data: U8, words: I32, starts: I32, objects: I64) -> 
     size = 0
     for word in range(count):
         # A corpus's strings lie all over the heap, so ask for each well before it is needed.
-        cpython.prefetch(objects[word + _AHEAD])
-        cpython.prefetch(objects[word + _AHEAD] + 64)
-        utf8 = cpython.utf8_of(objects[word], cpython.address_of(objects))
+        prefetch(objects[word + _AHEAD])
+        prefetch(objects[word + _AHEAD] + 64)
+        utf8 = cpython.utf8_of(objects[word], address_of(objects, 0))
         length = objects[0]
         if utf8 == 0 or length == 0:
             cpython.clear_error()
             return _BAD_WORD
         # A copy of fixed size needs no branch on the length, and is safe within the string's page.
         if length <= _SHORT and size + _SHORT <= len(data) and utf8 & _PAGE - 1 <= _PAGE - _SHORT:
-            cpython.copy_memory(cpython.address_of(data) + size, utf8, _SHORT)
+            cpython.copy_memory(address_of(data, size), utf8, _SHORT)
         elif size + length <= len(data):
-            cpython.copy_memory(cpython.address_of(data) + size, utf8, length)
+            cpython.copy_memory(address_of(data, size), utf8, length)
         words[word, 0], words[word, 1] = size, size + length
         size += length
     return size

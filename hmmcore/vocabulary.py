@@ -9,7 +9,7 @@ import numpy as np
 
 from hmmcore.compiled import I32, I64, U8, inlined, kernel
 from hmmcore.hashing import eight_bytes, hash_bytes, mix
-from hmmcore.intrinsics import item, pick, put
+from hmmcore.intrinsics import address_of, item, pick, prefetch, put
 
 END = 0xFF
 _END_BYTE = bytes([END])
@@ -71,15 +71,22 @@ def _same_middle(data: U8, start: int, length: int, text: U8, stored: int) -> bo
 
 
 @inlined
-def _signature(data: U8, spans: I32, at: int) -> tuple[int, int, int, int]:
-    """A span's first and last eight bytes, its length and its hash."""
+def _signature(data: U8, spans: I32, at: int) -> tuple[int, int, int]:
+    """A span's first and last eight bytes, and its length."""
     start = item(spans, 2 * at)
     length = item(spans, 2 * at + 1) - start
-    head = eight_bytes(data, start, length)
     tail = eight_bytes(data, start + pick(length > 8, length - 8, 0), length)
-    if length > _SLOT_HOLDS:
-        return head, tail, length, hash_bytes(data, start, start + length)
-    return head, tail, length, mix(mix(head, length), tail)
+    return eight_bytes(data, start, length), tail, length
+
+
+@inlined
+def _hash_all(data: U8, spans: I32, first: int, hashes: I32) -> None:
+    for at in range(first, len(spans)):
+        head, tail, length = _signature(data, spans, at)
+        key = mix(mix(head, length), tail)
+        if length > _SLOT_HOLDS:
+            key = hash_bytes(data, item(spans, 2 * at), item(spans, 2 * at + 1))
+        put(hashes, at, key)
 
 
 @kernel
@@ -88,9 +95,14 @@ def _intern(
 ) -> tuple[int, int]:
     """Number spans from `first` until done or full. Returns how far it got, and the new size."""
     mask = len(slots) - 1
+    # Until they are numbered, `ids` holds the hashes, so that slots can be fetched ahead.
+    _hash_all(data, spans, first, ids)
     for at in range(first, len(spans)):
-        head, tail, length, key = _signature(data, spans, at)
-        word = -1
+        ahead = 3 * (item(ids, min(at + 16, len(ids) - 1)) & mask)
+        prefetch(address_of(slots, ahead))
+        prefetch(address_of(slots, ahead + 2))
+        head, tail, length = _signature(data, spans, at)
+        key, word = item(ids, at), -1
         while length:
             slot = 3 * (key & mask)
             entry = item(slots, slot + 2)

@@ -20,7 +20,7 @@ from hmmcore.decoding.lattice import (
 )
 from hmmcore.decoding.sparse import SCALE
 from hmmcore.decoding.tables import BASE, CODE_BASE, LEFTOVER
-from hmmcore.hashing import ABSENT, find, mix
+from hmmcore.hashing import ABSENT, expect, find, mix
 from hmmcore.intrinsics import pick
 from hmmcore.model import FIELD_BITS
 from hmmcore.words.spelling import CASE_SHIFT, Spelling, class_of, code_of, spell
@@ -60,6 +60,8 @@ def _write_candidates(
         out[count, TAG] = tag
         count += (shares[tag] >= floor) & (count < most)
     finder, rows = emissions.row_index
+    for number in range(count):
+        expect(finder, mix(word.folded, out[number, TAG]))
     word_class, covered = class_of(word, scratch.letters), 0.0
     for number in range(count):
         tag = out[number, TAG]
@@ -97,6 +99,7 @@ def describe(
     coverage = 0.0
     while at < len(text) and used + 2 * emissions.most_candidates < len(candidates):
         word = spell(text, at, scratch.letters)
+        expect(emissions.finder, word.exact)
         entries[number, KNOWN] = tag_shares(emissions, text, word, scratch)
         listed = find(allowed.finder, word.exact)
         row = fixed[number] if len(fixed) else allowed.first_word + listed

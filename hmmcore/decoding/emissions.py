@@ -91,11 +91,11 @@ def tag_shares(emissions: Emissions, text: U8, word: Spelling, scratch: Scratch)
 
     They are the word's counts plus the guess, or in the paper its own counts or its ending's.
     """
-    row = find(emissions.finder, word.exact)
-    known = row != ABSENT
     if emissions.ending_length == 0:
         guess_shares(emissions.guesser, word, scratch)
-    else:
+    row = find(emissions.finder, word.exact)
+    known = row != ABSENT
+    if emissions.ending_length:
         for tag in range(len(scratch.shares)):
             scratch.shares[tag] = 0
         if not known or emissions.starts[row] == emissions.starts[row + 1]:

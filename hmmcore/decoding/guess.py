@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmcore.compiled import F32, I16, I64, U16, inlined
-from hmmcore.hashing import find, index_of, mixed
-from hmmcore.intrinsics import add_sixteen, item, put
+from hmmcore.hashing import expect, find, index_of, mixed
+from hmmcore.intrinsics import add_sixteen, address_of, item, prefetch, put
 from hmmcore.model import BLOCK, WEIGHT_STEP, Guess, Rows
 from hmmcore.words.features import MAX_FEATURES, Relatives, feature_key, features_of
 from hmmcore.words.spelling import Letters, Spelling
@@ -67,9 +67,14 @@ def guess_shares(guesser: Guesser, word: Spelling, scratch: Scratch) -> None:
     """Set `scratch.shares` to P(tag | spelling)."""
     features, sums, shares = scratch.features, scratch.sums, scratch.shares
     count = features_of(word, scratch.letters, guesser.relatives, features)
-    # Look-ups in a loop of their own wait for memory side by side.
     for number in range(count):
-        put(features, number, find(guesser.finder, feature_key(item(features, number))) + 1)
+        put(features, number, feature_key(item(features, number)))
+        expect(guesser.finder, item(features, number))
+    for number in range(count):
+        cell = find(guesser.finder, item(features, number)) + 1
+        put(features, number, cell)
+        prefetch(address_of(guesser.weights, cell * BLOCK))
+        prefetch(address_of(guesser.offsets, cell))
     for tag in range(len(sums)):
         sums[tag] = 0
     for number in range(count):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from hmmcore.compiled import I32, inlined
 from hmmcore.decoding.sparse import cell_at, link_of, score_of
 from hmmcore.decoding.tables import Sequences
-from hmmcore.intrinsics import item, pick
+from hmmcore.intrinsics import address_of, item, pick, prefetch
 
 # The columns of a candidate: its tag, its score alone, the bases of its rows, its word's code.
 TAG, EMISSION, WORD_ROW, CLASS_ROW, CODE_ROW, CODE = range(6)
@@ -62,6 +62,28 @@ def choices_at(lattice: Lattice, word: int, start: int, end: int) -> tuple[int, 
 def field(candidates: I32, candidate: int, column: int) -> int:
     value: int = item(candidates, candidate * CANDIDATE_SIZE + column)
     return value
+
+
+@inlined
+def look_ahead(sequences: Sequences, lattice: Lattice, word: int) -> None:
+    """Prefetch for the words to come. A rare word's entry, candidates and rows are all far away."""
+    words, entries, last = lattice.words, lattice.entries, len(lattice.words) - 1
+    if word + 8 <= last:
+        prefetch(address_of(entries, item(words, word + 8) * ENTRY_SIZE))
+        at = item(entries, item(words, word + 5) * ENTRY_SIZE) * CANDIDATE_SIZE
+        prefetch(address_of(lattice.candidates, at))
+        prefetch(address_of(lattice.candidates, at + 16))
+        first = item(entries, item(words, word + 2) * ENTRY_SIZE)
+        before = item(entries, item(words, word + 1) * ENTRY_SIZE)
+        after = item(entries, item(words, word + 3) * ENTRY_SIZE)
+        candidates = lattice.candidates
+        row = field(candidates, first, WORD_ROW)
+        prefetch(address_of(sequences.words, row + field(candidates, before, TAG)))
+        prefetch(
+            address_of(sequences.words, row + sequences.states + field(candidates, after, TAG))
+        )
+        code = field(candidates, first, CODE_ROW) + field(candidates, after, CODE)
+        prefetch(address_of(sequences.codes, code))
 
 
 @inlined

@@ -12,6 +12,7 @@ from hmmcore.decoding.lattice import (
     Lattice,
     choices_at,
     field,
+    look_ahead,
     pair_row,
     step,
     triple_score,
@@ -67,6 +68,7 @@ def _viterbi(
         trellis[0, 0] = trellis[0, 1] = trellis[0, 2] = trellis[0, 3] = 0
         earlier_count, left, left_count, best = 1, 0, 1, 0
         for word in range(start, end + 1):
+            look_ahead(sequences, lattice, word)
             right, right_count = choices_at(lattice, word, start, end)
             if used + left_count * right_count > len(trail):
                 return sentence

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmcore.compiled import I64, U8, U16, inlined, kernel
-from hmmcore.hashing import ABSENT, chained_index_of, find, mix
+from hmmcore.hashing import ABSENT, chained_index_of, expect, find, mix
 from hmmcore.model import NO_TAG, Lexicon
 from hmmcore.words.spelling import Keys, Letters, Spelling, hash_letters, spell
 
@@ -153,6 +153,9 @@ def other_casing(word: Spelling, relatives: Relatives) -> int:
 @inlined
 def features_of(word: Spelling, letters: Letters, relatives: Relatives, out: I64) -> int:
     """Write the word's feature hashes to `out` and return how many. None reads its own tags."""
+    for length in range(_shortest_stem(word), word.length + 1):
+        expect(relatives.by_folded, letters.heads[length])
+        expect(relatives.by_stem, letters.heads[length])
     count = _add_spelling(word, letters, out)
     other = other_casing(word, relatives)
     relation = mix(_CASING, word.case << 8 | relatives.keys.case[other])
