@@ -14,13 +14,8 @@ from hmmcore.errors import InputError, SettingsError
 from hmmcore.user_lexicon import no_such_tag
 
 MAX_N_BEST = 100
-#: Both results hold a sentence's whole graph: 80 bytes for each pair of neighbouring candidates.
-#: Only the paper preset, which tries many more tags, can have too many pairs in this many words.
-MAX_ANALYZED, MAX_PAIRS = 5_000, 3_000_000
-TOO_OPEN = (
-    f"has more than {MAX_PAIRS:,} pairs of possible tags, the limit for confidences and n-best. "
-    "Split it, or use a model of the default preset."
-)
+#: Both results hold a sentence's whole graph: 88 bytes for each pair of neighbouring candidates.
+MAX_ANALYZED = 5_000
 _LEAST_LOG = math.log(sys.float_info.min)
 
 

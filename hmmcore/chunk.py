@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
 
-from hmmcore.analysis import MAX_ANALYZED, TOO_OPEN
+from hmmcore.analysis import MAX_ANALYZED
 from hmmcore.batch import Batch
 from hmmcore.errors import InputError
 from hmmcore.formats import Format, ReadOptions, output_format
@@ -107,8 +107,6 @@ class Chunk:
         parsed = self.format.read(source)
         _check_lengths(parsed, options)
         batch = parsed.batch
-        if options.has_extras and (number := tagger.first_too_open(batch)) is not None:
-            raise parsed.fault(int(batch.sentences[number]), f"a sentence {TOO_OPEN}")
         found = tagger.details(batch, options.confidence, options.n_best)
         tags = Labels(tagger.tags, found.tags)
         n_best = found.alternatives(tagger.tags, batch.sentences) if options.n_best else None

@@ -26,7 +26,7 @@ __all__ = [
     "whole_text",
 ]
 
-CHUNK_SIZE = 1 << 20
+CHUNK_SIZE = 1 << 19
 # A file's format and layout are told from no more than this many of its first bytes.
 _HEAD = 1 << 16
 

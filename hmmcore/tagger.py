@@ -10,8 +10,6 @@ import numpy as np
 
 from hmmcore.analysis import (
     MAX_ANALYZED,
-    MAX_PAIRS,
-    TOO_OPEN,
     Analysis,
     Details,
     check_n_best,
@@ -19,8 +17,7 @@ from hmmcore.analysis import (
 )
 from hmmcore.batch import Batch
 from hmmcore.compiled import I32
-from hmmcore.decoding.engine import SENTENCES_AT_ONCE, Decoded, Engine
-from hmmcore.decoding.lattice import INSIDE
+from hmmcore.decoding.engine import Decoded, Engine
 from hmmcore.errors import InputError
 from hmmcore.lists import as_lists, batch_of, tag_lists
 from hmmcore.model import Model
@@ -29,6 +26,7 @@ from hmmcore.user_lexicon import LexiconSource, UserLexicon
 
 # The decoder's memory follows the new words that it is given at once.
 _WORDS_AT_ONCE = 1 << 15
+_SENTENCES_AT_ONCE = 1024
 
 
 class Tagger:
@@ -62,19 +60,10 @@ class Tagger:
         return Splitter.of(self.model.lexicon.words)
 
     def decode(self, batch: Batch) -> Decoded:
-        return self._engine.decode(batch)
-
-    def first_too_open(self, batch: Batch) -> int | None:
-        """The first sentence with more than MAX_PAIRS, if any."""
-        most = min(self._engine.emissions.most_candidates, len(self.tags))
-        for number in np.flatnonzero(np.diff(batch.sentences) > MAX_PAIRS // most**2).tolist():
-            start, end = batch.sentences[number : number + 2]
-            alone = Batch(batch.data, batch.words[start:end], np.array([0, end - start], np.int32))
-            lattice = self._engine.lattice(alone)
-            counts = lattice.entries[lattice.words, INSIDE + 1].astype(np.int64)
-            if counts[:-1] @ counts[1:] > MAX_PAIRS:
-                return int(number)
-        return None
+        if batch.word_count <= _WORDS_AT_ONCE:
+            return self._engine.decode(batch)
+        parts = [self._engine.decode(part) for part, _ in batch.parts(_WORDS_AT_ONCE)]
+        return Decoded(*map(np.concatenate, zip(*parts, strict=True)))
 
     def details(
         self, batch: Batch, confidence: bool, n_best: int | None, fixed: I32 | None = None
@@ -102,13 +91,13 @@ class Tagger:
         """The tags of each sentence's words."""
         result: list[list[str]] = []
         remaining = iter([sentences] if isinstance(sentences, str) else sentences)
-        while some := list(itertools.islice(remaining, SENTENCES_AT_ONCE)):
+        while some := list(itertools.islice(remaining, _SENTENCES_AT_ONCE)):
             result += self._tags_of(some, len(result))
         return result
 
     def _tags_of(self, sentences: Iterable[Sequence[str]], first: int = 0) -> list[list[str]]:
         batch = batch_of(sentences, first)
-        return tag_lists(self._names, self._engine.decode(batch).tags, batch.sentences)
+        return tag_lists(self._names, self.decode(batch).tags, batch.sentences)
 
     def tag(
         self, words: Sequence[str], fixed: Mapping[int, str] | None = None
@@ -158,8 +147,6 @@ class Tagger:
                 f"sentence {long.argmax()} has more than {MAX_ANALYZED:,} words, "
                 "the limit for confidences and n-best. Split it."
             )
-        if (number := self.first_too_open(batch)) is not None:
-            raise InputError(f"sentence {number} {TOO_OPEN}")
         chosen = None if fixed is None else fixed_tags(fixed, starts, self.tags)
         found = self.details(batch, True, n_best, chosen)
         confidences, unknown = np.asarray(found.confidences).tolist(), (~found.known).tolist()

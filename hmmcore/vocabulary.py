@@ -169,6 +169,9 @@ class Vocabulary:
     def strings(self) -> list[str]:
         return [word.decode() for word in unpack(self.packed())]
 
+    def clear(self) -> None:
+        self._slots[:] = self._size = 0
+
     def _allocate(self, capacity: int, text_capacity: int) -> None:
         self._slots = np.zeros((1 << (2 * capacity - 1).bit_length(), 3), np.int64)
         self._starts = np.zeros(capacity + 1, np.int64)

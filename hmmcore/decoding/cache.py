@@ -41,7 +41,7 @@ class WordCache:
         `fixed` has for each word the one tag that it must take, or -1.
         """
         if self._full:
-            self._vocabulary = Vocabulary(4 * _FIRST_WORDS)
+            self._vocabulary.clear()
             self._described, self._used, self._full = 0, 1, False
         vocabulary = self._vocabulary
         words = vocabulary.intern(batch.data, batch.words)

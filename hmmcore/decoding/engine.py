@@ -1,7 +1,7 @@
 """A model's tables, shared by all threads, and the working memory of each thread."""
 
 import threading
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -21,10 +21,8 @@ from hmmcore.decoding.viterbi import Decoded, Decoder
 from hmmcore.model import Model
 from hmmcore.words.spelling import keys_of
 
-__all__ = ["SENTENCES_AT_ONCE", "Alternatives", "Decoded", "Engine"]
+__all__ = ["Alternatives", "Decoded", "Engine"]
 
-# Text goes through the stages this many sentences at a time, which bounds the memory between them.
-SENTENCES_AT_ONCE = 8192
 # The default model's tables overlap in what they know. Scaling its scores by this makes up for it.
 SHARPNESS = 0.85
 
@@ -35,19 +33,11 @@ class _Workspace(threading.local):
         self.decoder = Decoder(sequences, emissions.most_candidates)
 
 
-def _slices(batch: Batch, fixed: I32 | None) -> Iterator[tuple[Batch, I32 | None]]:
-    for first in range(0, batch.sentence_count, SENTENCES_AT_ONCE):
-        sentences = batch.sentences[first : first + SENTENCES_AT_ONCE + 1]
-        words = slice(sentences[0], sentences[-1])
-        part = Batch(batch.data, batch.words[words], sentences - sentences[0])
-        yield part, None if fixed is None else fixed[words]
-
-
 class Engine:
     """Decodes batches. Tags are positions in `Model.tags`, and the caller has checked them.
 
     `allowed` limits some words to some tags. A method's `fixed` has for each word of the batch the
-    one tag that it must take, or -1.
+    one tag that it must take, or -1. Memory follows a batch's new words, so divide a large one.
     """
 
     def __init__(self, model: Model, allowed: Mapping[str, Collection[int]] | None = None) -> None:
@@ -63,9 +53,6 @@ class Engine:
         return self._workspace.cache.lattice(batch, fixed)
 
     def decode(self, batch: Batch, fixed: I32 | None = None) -> Decoded:
-        if batch.sentence_count > SENTENCES_AT_ONCE:
-            parts = (self.decode(*part) for part in _slices(batch, fixed))
-            return Decoded(*map(np.concatenate, zip(*parts, strict=True)))
         workspace = self._workspace
         return workspace.decoder.best_paths(workspace.cache.lattice(batch, fixed))
 

@@ -79,9 +79,8 @@ def look_ahead(sequences: Sequences, lattice: Lattice, word: int) -> None:
         candidates = lattice.candidates
         row = field(candidates, first, WORD_ROW)
         prefetch(address_of(sequences.words, row + field(candidates, before, TAG)))
-        prefetch(
-            address_of(sequences.words, row + sequences.states + field(candidates, after, TAG))
-        )
+        row += sequences.states
+        prefetch(address_of(sequences.words, row + field(candidates, after, TAG)))
         code = field(candidates, first, CODE_ROW) + field(candidates, after, CODE)
         prefetch(address_of(sequences.codes, code))
 

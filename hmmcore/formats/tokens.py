@@ -50,7 +50,8 @@ def split_words(data: bytes, separator: str) -> Spans:
 
 def first_joined_line(data: bytes, words: I32, sentences: I32) -> int | None:
     """A no-break space is part of its word, but a line with no other kind is hardly one word."""
-    if data.isascii() or _NO_BREAK not in data:
+    text = as_array(data)
+    if not (text[np.flatnonzero(text[1:] == _NO_BREAK[1])] == _NO_BREAK[0]).any():
         return None
     alone: list[int] = sentences[:-1][np.diff(sentences) == 1].tolist()
     joined = (word for word in alone if len(_NO_BREAK_BEFORE_WORD.findall(data, *words[word])) > 1)

@@ -27,7 +27,8 @@ def tag_sentences(sentences: Sequence[list[str]], tagger: Tagger) -> Iterator[Ta
     unknown = batch.word_count - int(decoded.known.sum())
     metrics.report(Tally(batch.word_count, batch.sentence_count, unknown))
     tags = tag_lists(list(tagger.tags), decoded.tags, batch.sentences)
-    return map(TaggedSentence, sentences, tags)
+    # A named tuple's own constructor is Python code, and would take a tenth of the time.
+    return map(partial(tuple.__new__, TaggedSentence), zip(sentences, tags, strict=True))
 
 
 def _analyze(sentences: Sequence[list[str]], tagger: Tagger, n_best: int | None) -> list[Analysis]:
