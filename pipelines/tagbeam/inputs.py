@@ -48,14 +48,14 @@ def _expand(pattern: str) -> list[tuple[str, int]]:
         return [(pattern, size)]
     if found := _folder(pattern):
         return found
-    folder, wild = _split_glob(pattern)
+    folder, wild = split_glob(pattern)
     for path, size in storage.matching(glob.escape(folder) + wild):
         if is_hidden(wild) or not is_hidden(path.removeprefix(folder)):
             found += _folder(path) if size is None else [(path, size)]
     return found
 
 
-def _split_glob(pattern: str) -> tuple[str, str]:
+def split_glob(pattern: str) -> tuple[str, str]:
     """The leading folders, which are plain or exist as they are spelt, and the rest."""
     folder = ""
     for name in pattern.split("/")[:-1]:

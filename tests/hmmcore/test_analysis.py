@@ -67,9 +67,8 @@ def test_what_the_decoder_would_trust_is_checked(tagger, words, options, error, 
         tagger.analyze(words, **options)
 
 
-def test_a_graph_too_large_to_hold_is_refused():
+def test_the_papers_model_copes_with_a_hundred_candidates_a_word():
     corpus = [[(f"w{number}", f"T{number}") for number in range(100)]]
-    tagger = Tagger(train(corpus, Settings("paper")))
-    assert len(tagger.analyze(["w1"] * 400).tags) == 400
-    with pytest.raises(InputError, match="sentence 1 has more than 3,000,000 pairs"):
-        tagger.analyze_sents([["zz"], ["zz"] * 400])
+    confidences = Tagger(train(corpus, Settings("paper"))).analyze(["zz"] * 1000).confidences
+    assert len(confidences) == 1000
+    assert all(0 < confidence < 1 for confidence in confidences)

@@ -12,7 +12,7 @@ from hmmcore.counts import Counts
 from hmmcore.errors import ArtifactError, InputError
 from hmmcore.formats import ReadOptions
 from hmmcore.stored_counts import pack_counts, unpack_counts
-from tagbeam import storage
+from tagbeam import progress, storage
 from tagbeam.shards import Piece, Shard
 from tagbeam.transforms import metrics
 from tagbeam.transforms.count import FLUSH_ENTRIES, MergeCounts
@@ -47,6 +47,7 @@ def _count(piece: Piece, options: ReadOptions) -> Iterator[Counts | str]:
                 counter = Counter()
             batch = chunk.batch()
             counter.add(batch)
+            progress.advance(chunk.stored)
             metrics.WORDS.inc(batch.word_count)
             metrics.SENTENCES.inc(batch.sentence_count)
         yield counter.counts()

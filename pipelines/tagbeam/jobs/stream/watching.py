@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tagbeam import storage
-from tagbeam.inputs import _split_glob, is_hidden
+from tagbeam.inputs import is_hidden, split_glob
 
 # Listing while no folder has changed may take this share of the time.
 _IDLE_SHARE = 0.01
@@ -25,7 +25,7 @@ class Watcher:
     """Remembers only the files that are there now, so a folder that is emptied costs nothing."""
 
     def __init__(self, pattern: str, settle: float, output: str) -> None:
-        folder, self._wild = _split_glob(pattern)
+        folder, self._wild = split_glob(pattern)
         is_plain = glob.escape(self._wild) == self._wild and storage.file_size(pattern) is None
         if os.path.isdir(pattern) or (is_plain and not os.path.splitext(self._wild)[1]):
             folder, self._wild = pattern, "**"
