@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 KERNEL_SOURCES := $(shell find hmmcore -name '*.py')
 
-.PHONY: install demo test test-install test-cluster lint clean
+.PHONY: install demo test test-install test-cluster lint bench accuracy clean
 
 install: $(VENV)/installed $(VENV)/kernels-checked
 
@@ -27,6 +27,13 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+# Both read the corpora in $TAGBEAM_CORPORA.
+bench: install $(VENV)/peers-installed
+	$(BIN)/python benchmarks/speed.py
+
+accuracy: install $(VENV)/peers-installed
+	$(BIN)/python benchmarks/accuracy.py
+
 clean:
 	deploy/cluster/cluster.sh stop
 	rm -rf $(VENV) .cluster build dist *.egg-info
@@ -36,6 +43,10 @@ $(VENV)/installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "tagbeam needs Python 3.11 or newer. Name one, as in: make demo PYTHON=python3.12")'
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	@touch $@
+
+$(VENV)/peers-installed: $(VENV)/installed
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[bench]'
 	@touch $@
 
 # numba's cache notices an edit to a kernel's own file, but not to a function that it calls.

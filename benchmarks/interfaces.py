@@ -55,7 +55,7 @@ def tag(model: str, text: Path) -> Timer:
     return lambda: partial(run, Tagger.load(model))
 
 
-def file(model: str, text: Path) -> Timer:
+def file(model: str, text: Path, confidence: bool = False) -> Timer:
     def run(tagger: Tagger) -> None:
         with text.with_suffix(".out").open("wb") as output:
             for chunk in read_chunks(partial(open, text, "rb"), text.name, options, gold=False):
@@ -65,8 +65,12 @@ def file(model: str, text: Path) -> Timer:
         text.with_suffix(".out").unlink(missing_ok=True)
         return partial(run, Tagger.load(model))
 
-    options = ReadOptions()
+    options = ReadOptions(confidence=confidence)
     return prepare
+
+
+def confidence(model: str, text: Path) -> Timer:
+    return file(model, text, confidence=True)
 
 
 def load(model: str, _: Path) -> Timer:
@@ -98,7 +102,9 @@ def beam(model: str, text: Path) -> Timer:
     return lambda: partial(Runner(["--direct_num_workers=1"]).run, build)
 
 
-TIMERS = {timer.__name__: timer for timer in (rustling, predict, tag, file, load, count, beam)}
+TIMERS = {
+    timer.__name__: timer for timer in (rustling, predict, tag, file, confidence, load, count, beam)
+}
 
 
 def best_time(timer: Timer) -> float:

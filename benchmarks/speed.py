@@ -100,6 +100,10 @@ class Bench:
             for name, extension, _, target in FORMATS
             for path in [self.folder / f"text.{extension}"]
         ]
+        seconds, cost = self.time("confidence", self.model, self.folder / "text.tsv")
+        rate = self.words / seconds
+        ratio = f"{rate / rates[1]:.2f} of plain"
+        show("`columns` with `--confidence`", f"{rate / 1e6:.2f}M words/s", ratio, "0.33", cost)
         seconds, cost = self.time("load", self.model)
         show("`Tagger.load`", f"{seconds * 1e3:.0f} ms", "", "", cost)
         return rates[0]
