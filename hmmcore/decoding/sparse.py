@@ -49,34 +49,33 @@ def link_of(cell: int) -> int:
 
 
 @kernel
-def _place(starts: I64, filled: I64, width: int, cells: I64, bases: I64) -> int:
-    """Returns how many cells are needed, or -1 if there are too few."""
-    base = 0
-    for row in range(len(bases)):
-        at = starts[row]
+def _place(starts: I64, filled: I64, width: int, cells: I64, bases: I64, first: int) -> int:
+    """Place rows from `first` on. Returns the first one that there is no room for."""
+    base = bases[first - 1] if first else 0
+    for row in range(first, len(bases)):
+        at, misses = starts[row], 0
         base += 1
         while at < starts[row + 1] and base + width <= len(cells):
-            if cells[base + (filled[at] & _FREE)] == _FREE:
+            if item(cells, base + (item(filled, at) & _FREE)) == _FREE:
                 at += 1
             else:
-                at = starts[row]
-                base += 1
+                # A crowded row fits only where the earlier ones thin out, so hurry there.
+                at, misses = starts[row], misses + 1
+                base += 1 + (misses >> 4)
         if base + width > len(cells):
-            return -1
+            return row
         bases[row] = base
         for at in range(starts[row], starts[row + 1]):
             cells[base + (filled[at] & _FREE)] = filled[at]
-    return base + width
+    return len(bases)
 
 
 def overlay(starts: I64, filled: I64, width: int) -> tuple[I64, I64]:
     """All cells and each row's base. Row r has `filled[starts[r]:starts[r + 1]]`, with columns."""
     bases = np.empty(len(starts) - 1, np.int64)
-    room = 3 * len(filled) + len(bases) + width
-    while room < 2 * _MAX_CELLS:
-        cells = np.full(min(room, _MAX_CELLS), _FREE)
-        used = _place(starts, filled, width, cells, bases)
-        if used >= 0:
-            return cells[:used], bases
-        room *= 2
-    raise ArtifactError("the model's tables are too large to tag with. Train on fewer tags.")
+    cells, done = np.full(min(2 * len(filled) + width, _MAX_CELLS), _FREE), 0
+    while (done := _place(starts, filled, width, cells, bases, done)) < len(bases):
+        if len(cells) == _MAX_CELLS:
+            raise ArtifactError("the model is too large to tag with. Train with fewer tags.")
+        cells = np.append(cells, np.full(min(len(cells) // 2, _MAX_CELLS - len(cells)), _FREE))
+    return cells[: bases.max(initial=0) + width], bases

@@ -42,9 +42,9 @@ class Smoothed(NamedTuple):
         kept = self.keys[rows], self.leftover[rows], self.information[rows]
         return Smoothed(*kept, owners, self.columns[cells], self.bonuses[cells])
 
-    def informative(self, least: float) -> "Smoothed":
+    def informative(self, least: float, most: int = MAX_ROWS) -> "Smoothed":
         """Without the rows that say next to nothing beyond the general distribution."""
-        return self.only((self.information >= least) & largest(self.information, MAX_ROWS))
+        return self.only((self.information >= least) & largest(self.information, most))
 
     def stored(self, weight: float, precision: type = np.float16) -> Backoff:
         """Rounding to `precision` is what lets the artifact compress."""

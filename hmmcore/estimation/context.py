@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmcore.compiled import F64, I64, Bools
-from hmmcore.estimation.backoff import Smoothed, witten_bell
+from hmmcore.estimation.backoff import MAX_ROWS, Smoothed, witten_bell
 from hmmcore.estimation.pairs import PAIR_WEIGHT, smooth_pairs
 from hmmcore.estimation.transitions import Bigrams, state_of
 from hmmcore.model import Context, joined, split
@@ -27,6 +27,8 @@ ENDINGS = Recipe(16, 3, 0.75)
 NEIGHBOURS = Recipe(4, 0.3, 0.85)
 BETWEEN = Recipe(6, 2, 0.6)
 LEADING = Recipe(8, 2, 0.6)
+# The decoder adds its case's row to each ending's, which with thousands of tags makes them wide.
+_ENDING_CELLS = 4_000_000
 BEFORE, AFTER = range(2)
 
 
@@ -74,9 +76,13 @@ class _Chain:
             result = result * level.ratio(joined(owner, tag, side), neighbour)
         return result
 
-    def refine(self, cells: Table, owners: list[I64], recipe: Recipe) -> Smoothed:
+    def refine(
+        self, cells: Table, owners: list[I64], recipe: Recipe, most: int = MAX_ROWS
+    ) -> Smoothed:
         general = self.probability(owners, *split(cells.keys, 4)[1:])
-        self._levels.append(witten_bell(cells, general, recipe.caution).informative(recipe.least))
+        self._levels.append(
+            witten_bell(cells, general, recipe.caution).informative(recipe.least, most)
+        )
         return self._levels[-1]
 
 
@@ -124,7 +130,9 @@ def smooth_context(
     table = tables["endings"]
     cases = chain.refine(_one_side(table, _case(table.row), states), [], CASES)
     cells = _one_side(table, table.row, states)
-    endings = chain.refine(cells, [_case(split(cells.keys, 4)[0])], ENDINGS)
+    endings = chain.refine(
+        cells, [_case(split(cells.keys, 4)[0])], ENDINGS, _ENDING_CELLS // states
+    )
 
     table = tables["neighbours"]
     own = _one_side(table, commonest[table.row], states)

@@ -88,16 +88,18 @@ def _epoch(examples: _Examples, weights: _Weights, tags: int, rate: float, error
                     weights.values[cell, lane] = value - step
 
 
-def _examples(lexicon: Lexicon, relatives: Relatives, totals: I64) -> tuple[_Examples, I32]:
+def _examples(
+    lexicon: Lexicon, relatives: Relatives, hashes: I64, totals: I64
+) -> tuple[_Examples, I32]:
     """A bounded sample of the rare words in the order of their hashes, and their features."""
     rare = np.flatnonzero(totals <= max(RARE, totals.min()))
-    chosen = rare[np.argsort(relatives.keys.exact[rare], kind="stable")[:MAX_EXAMPLES]]
+    chosen = rare[np.argsort(hashes[rare], kind="stable")[:MAX_EXAMPLES]]
     (text,) = select(lexicon.words, [chosen])
     starts = np.zeros(len(chosen) + 1, np.int64)
-    hashes = np.empty(len(chosen) * MAX_FEATURES, np.int64)
-    _extract(np.frombuffer(text, np.uint8), Letters.new(), relatives, starts, hashes)
+    found = np.empty(len(chosen) * MAX_FEATURES, np.int64)
+    _extract(np.frombuffer(text, np.uint8), Letters.new(), relatives, starts, found)
     features, numbers, uses = np.unique(
-        hashes[: starts[-1]].astype(np.int32), return_inverse=True, return_counts=True
+        found[: starts[-1]].astype(np.int32), return_inverse=True, return_counts=True
     )
     common = uses >= MIN_EXAMPLES_PER_FEATURE
     used = common[numbers]
@@ -122,8 +124,9 @@ def _blocks(examples: _Examples, block_count: int) -> tuple[I64, I64]:
     return np.divmod(np.unique(pairs), block_count)
 
 
-def fit_guess(lexicon: Lexicon, relatives: Relatives, totals: I64, tags: int) -> Guess:
-    examples, features = _examples(lexicon, relatives, totals)
+def fit_guess(lexicon: Lexicon, relatives: Relatives, hashes: I64, totals: I64, tags: int) -> Guess:
+    """`hashes` and `totals` have each word's `Spelling.exact` and its number of occurrences."""
+    examples, features = _examples(lexicon, relatives, hashes, totals)
     block_count = -(-tags // BLOCK)
     owners, blocks = _blocks(examples, block_count)
     uses = np.bincount(examples.features, minlength=len(features))

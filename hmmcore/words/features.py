@@ -49,6 +49,7 @@ class Relatives(NamedTuple):
         text = np.frombuffer(lexicon.words, np.uint8)
         size = _list_stems(text, count, Letters.new(), by_folded, hashes, stems)
         by_stem, next_stem = chained_index_of(hashes[:size])
+        keys = Keys(*(field[: max(count, 1)].copy() for field in keys))
         return cls(keys, by_folded, next_casing, by_stem, next_stem, stems[:size], lexicon.usual)
 
 
