@@ -10,13 +10,18 @@ from numba.extending import intrinsic as _intrinsic
 
 intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = _intrinsic
 
+#: How many bytes `window_bits` compares at once.
+WINDOW = 32
 
-def _address(context: Any, builder: Any, kind: Any, value: Any, index: Any, items: int = 1) -> Any:
-    """Of an item of a contiguous array, read as flat. Checked under NUMBA_BOUNDSCHECK."""
+
+def _address(context: Any, builder: Any, kind: Any, value: Any, index: Any, items: Any = 1) -> Any:
+    """Of `items` in a contiguous array, read as flat. Checked under NUMBA_BOUNDSCHECK."""
     array = context.make_array(kind)(context, builder, value)
     if context.enable_boundscheck:
-        for edge in (index, builder.add(index, index.type(items - 1))):
-            cgutils.do_boundscheck(context, builder, edge, array.nitems)
+        size = index.type(items) if isinstance(items, int) else items
+        edges = builder.add(array.nitems, index.type(1))
+        for edge in (index, size, builder.add(index, size)):
+            cgutils.do_boundscheck(context, builder, edge, edges)
     return builder.gep(array.data, [index], inbounds=True)
 
 
@@ -64,6 +69,52 @@ def load_eight(typing_context: Any, data: Any, start: Any) -> Any:
         return builder.load(builder.bitcast(address, ir.IntType(64).as_pointer()), align=1)
 
     return types.int64(data, types.int64), build
+
+
+@intrinsic
+def window_bits(typing_context: Any, data: Any, at: Any, byte: Any) -> Any:
+    """Bit i says whether data[at + i] is the byte, by one vector comparison of a whole WINDOW."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vector = ir.VectorType(ir.IntType(8), WINDOW)
+        address = _address(context, builder, data, arguments[0], arguments[1], items=WINDOW)
+        window = builder.load(builder.bitcast(address, vector.as_pointer()), align=1)
+        first = builder.insert_element(vector(None), arguments[2], ir.IntType(32)(0))
+        repeated = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), WINDOW)(None))
+        equal = builder.icmp_unsigned("==", window, repeated)
+        return builder.zext(builder.bitcast(equal, ir.IntType(WINDOW)), ir.IntType(64))
+
+    return types.int64(data, types.int64, types.uint8), build
+
+
+@intrinsic
+def lowest_bit(typing_context: Any, bits: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], ir.IntType(1)(0))
+
+    return types.int64(types.int64), build
+
+
+@intrinsic
+def bit_count(typing_context: Any, bits: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return types.int64(types.int64), build
+
+
+@intrinsic
+def copy_bytes(typing_context: Any, target: Any, at: Any, data: Any, start: Any, size: Any) -> Any:
+    """`target[at : at + size] = data[start : start + size]`"""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        count = arguments[4]
+        to = _address(context, builder, target, arguments[0], arguments[1], count)
+        source = _address(context, builder, data, arguments[2], arguments[3], count)
+        cgutils.raw_memcpy(builder, to, source, count, 1)
+        return context.get_dummy_value()
+
+    return types.void(target, types.int64, data, types.int64, types.int64), build
 
 
 @intrinsic

@@ -1,59 +1,22 @@
 """Finding lines, fields and words in bytes: the steps that every parser is made of."""
 
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 
 from hmmcore.compiled import U8, inlined, kernel
+from hmmcore.intrinsics import WINDOW, bit_count, lowest_bit, window_bits
 
 # Numba would compile a function anew for each plain integer constant that it is passed.
 TAB, NEWLINE, RETURN, SPACE = cast(list[int], list(np.frombuffer(b"\t\n\r ", np.uint8)))
-_WINDOW = 32
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def _window_bits(typing: Any, data: Any, at: Any, byte: Any) -> Any:
-    """Bit i says whether data[at + i] is the byte, by one vector comparison of a whole window."""
-
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        array = context.make_array(signature.args[0])(context, builder, arguments[0])
-        vector = ir.VectorType(ir.IntType(8), _WINDOW)
-        address = builder.bitcast(builder.gep(array.data, [arguments[1]]), vector.as_pointer())
-        first = builder.insert_element(vector(None), arguments[2], ir.IntType(32)(0))
-        repeated = builder.shuffle_vector(
-            first, first, ir.VectorType(ir.IntType(32), _WINDOW)(None)
-        )
-        equal = builder.icmp_unsigned("==", builder.load(address, align=1), repeated)
-        return builder.zext(builder.bitcast(equal, ir.IntType(_WINDOW)), ir.IntType(64))
-
-    return types.int64(data, types.int64, types.uint8), build
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def _lowest_bit(typing: Any, bits: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.cttz(arguments[0], ir.IntType(1)(0))
-
-    return types.int64(types.int64), build
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def _bit_count(typing: Any, bits: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.ctpop(arguments[0])
-
-    return types.int64(types.int64), build
 
 
 @inlined
 def _matches(data: U8, at: int, byte: int) -> int:
     """The window's bits, never reading past the end of the data."""
     bits = 0
-    if at + _WINDOW <= len(data):
-        bits = _window_bits(data, at, byte)
+    if at + WINDOW <= len(data):
+        bits = window_bits(data, at, byte)
     else:
         for index in range(at, len(data)):
             bits |= (data[index] == byte) << (index - at)
@@ -66,9 +29,9 @@ def find(data: U8, start: int, end: int, byte: int) -> int:
     while start < end:
         bits = _matches(data, start, byte)
         if bits:
-            found: int = start + _lowest_bit(bits)
+            found: int = start + lowest_bit(bits)
             return found if found < end else end
-        start += _WINDOW
+        start += WINDOW
     return end
 
 
@@ -77,10 +40,10 @@ def count(data: U8, start: int, end: int, byte: int) -> int:
     total = 0
     while start < end:
         bits = _matches(data, start, byte)
-        if end - start < _WINDOW:
+        if end - start < WINDOW:
             bits &= (1 << (end - start)) - 1
-        total += _bit_count(bits)
-        start += _WINDOW
+        total += bit_count(bits)
+        start += WINDOW
     return total
 
 
@@ -110,9 +73,9 @@ def word_end(data: U8, start: int, end: int) -> int:
     while start < end:
         bits = _matches(data, start, SPACE) | _matches(data, start, TAB)
         if bits:
-            found: int = start + _lowest_bit(bits)
+            found: int = start + lowest_bit(bits)
             return found if found < end else end
-        start += _WINDOW
+        start += WINDOW
     return end
 
 

@@ -1,16 +1,13 @@
 """Tagging a plain-text format: tags go into the input's own bytes, and nothing else changes."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
 
 from hmmcore.compiled import I64, U8, U16, inlined, kernel
 from hmmcore.formats.base import as_array
 from hmmcore.formats.spans import Spans
+from hmmcore.intrinsics import copy_bytes
 
 _SHORT = 16
 
@@ -25,25 +22,13 @@ def splice(data: bytes, spans: Spans, tags: U16, names: Sequence[str]) -> bytes:
     return output[:size].tobytes()
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _memcpy(typing: Any, target: Any, to: Any, source: Any, start: Any, size: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        def address(index: int) -> Any:
-            array = context.make_array(signature.args[index])(context, builder, arguments[index])
-            return builder.gep(array.data, [arguments[index + 1]])
-
-        cgutils.raw_memcpy(builder, address(0), address(2), arguments[4], 1)
-
-    return types.void(target, types.int64, source, types.int64, types.int64), build
-
-
 @inlined
 def append(output: U8, size: int, source: U8, start: int, end: int) -> int:
     # A copy of fixed length is one instruction. The next piece overwrites its excess.
     if end - start <= _SHORT and start + _SHORT <= len(source) and size + _SHORT <= len(output):
-        _memcpy(output, size, source, start, _SHORT)
+        copy_bytes(output, size, source, start, _SHORT)
     else:
-        _memcpy(output, size, source, start, end - start)
+        copy_bytes(output, size, source, start, end - start)
     return size + end - start
 
 
