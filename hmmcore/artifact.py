@@ -9,7 +9,6 @@ import hashlib
 import math
 import os
 import secrets
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,11 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hmmcore.errors import ArtifactError
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
+from hmmcore.zstandard import zstd
 
 MAX_ARRAY_BYTES = 1 << 33
 # Our arrays shrink tenfold or so. A small file that claims far more is refused unopened.

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
-from hmmcore.compiled import I32
+import numpy as np
+
+from hmmcore.compiled import I32, I64, Bools
 
 Column = Literal["upos", "xpos"]
 
@@ -36,6 +38,10 @@ class Batch:
     @property
     def sentence_count(self) -> int:
         return len(self.sentences) - 1
+
+    def per_sentence(self, marked: Bools) -> I64:
+        """How many of each sentence's words are marked."""
+        return np.diff(np.append(0, np.cumsum(marked))[self.sentences])
 
     def parts(self, size: int) -> Iterator[tuple["Batch", slice]]:
         """Untagged batches of about `size` words, each with its place among the words."""

@@ -11,7 +11,6 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmcore.batch import Batch
-from hmmcore.compiled import I64, Bools
 from hmmcore.errors import InputError
 from hmmcore.examples import Examples, example_at, sample
 from hmmcore.tagger import Tagger
@@ -193,7 +192,7 @@ def score(tagger: Tagger, batch: Batch, *, examples: bool = False) -> Score:
     width = len(tagger.tags)
     pairs = gold[scored].astype(np.int64) * width + decoded.tags[scored]
     cells, sizes = np.unique(pairs, return_counts=True)
-    words, right = _per_sentence(batch, scored), _per_sentence(batch, correct)
+    words, right = batch.per_sentence(scored), batch.per_sentence(correct)
     whole = (words == np.diff(batch.sentences)) & (words > 0)
     shown = np.flatnonzero(scored & ~correct).tolist() if examples else []
     return Score(
@@ -216,11 +215,6 @@ def score(tagger: Tagger, batch: Batch, *, examples: bool = False) -> Score:
             for word in shown
         ),
     )
-
-
-def _per_sentence(batch: Batch, marked: Bools) -> I64:
-    """How many of each sentence's words are marked."""
-    return np.diff(np.concatenate(([0], np.cumsum(marked)))[batch.sentences])
 
 
 def _share(part: int, whole: int) -> float | None:

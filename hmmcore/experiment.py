@@ -75,8 +75,7 @@ class Gold(NamedTuple):
 
     def _by_sentence(self, marks: Iterable[Bools]) -> I32:
         counts = [
-            np.diff(np.append(0, np.cumsum(marked))[batch.sentences])
-            for batch, marked in zip(self.batches, marks, strict=True)
+            batch.per_sentence(marked) for batch, marked in zip(self.batches, marks, strict=True)
         ]
         return np.concatenate(counts).astype(np.int32)
 

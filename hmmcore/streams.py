@@ -3,12 +3,12 @@
 import codecs
 import io
 import select
-import sys
 import zlib
 from collections.abc import Iterable, Iterator
 from typing import BinaryIO
 
 from hmmcore.errors import InputError
+from hmmcore.zstandard import zstd
 
 COMPRESSIONS = (".gz", ".bz2", ".zst")
 # A pipe that is silent for this many seconds has paused, and what it gave so far is passed on.
@@ -52,11 +52,6 @@ def decompressed_blocks(file: BinaryIO, name: str, suffix: str, size: int) -> It
 
         unpacked, damage = bz2.BZ2File(file), OSError
     else:
-        if sys.version_info >= (3, 14):
-            from compression import zstd
-        else:
-            from backports import zstd
-
         unpacked, damage = zstd.ZstdFile(file), zstd.ZstdError
     try:
         with unpacked:

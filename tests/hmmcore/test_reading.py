@@ -13,11 +13,7 @@ import pytest
 from hmmcore.errors import InputError
 from hmmcore.formats import ReadOptions
 from hmmcore.reading import output_name, read_chunks, splittable
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
+from hmmcore.zstandard import zstd
 
 REST = "\t_\tX" + "\t_" * 6
 FILES = {
