@@ -1,37 +1,14 @@
 """JSON Lines: an object a line, with a list of words or a raw text. Other members are kept."""
 
-import json
-import re
-import reprlib
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from itertools import chain
-from typing import Any
-
-import numpy as np
-
-from hmmcore.batch import Batch
-from hmmcore.compiled import I32, I64, Bools
-from hmmcore.errors import InputError
-from hmmcore.formats.base import Fault, Format, Parsed, Source, as_array, quoted
-from hmmcore.formats.extras import FRACTION, Extras, as_json, digits, texts_field
-from hmmcore.formats.members import without
+from hmmcore.formats.base import Format, Parsed, Source
+from hmmcore.formats.extras import Extras
+from hmmcore.formats.jsonl_fields import n_best_fields, quoted_words, word_fields
+from hmmcore.formats.jsonl_records import Records
 from hmmcore.formats.options import (
-    CONFIDENCE_RESULTS,
-    N_BEST,
-    TEXT,
-    TEXT_RESULTS,
     TOKENS,
     ReadOptions,
 )
-from hmmcore.formats.rendering import Each, Field, Labels, Numbers, Slices, render
-from hmmcore.formats.text import glued
-from hmmcore.lists import batch_of, tagged_batch_of
-from hmmcore.splitting import UnsegmentedError
-
-_BETWEEN_TEXTS = b"\n\n"
-_SURROGATE = re.compile("[\ud800-\udfff]")
-_value_at = json.JSONDecoder().raw_decode
+from hmmcore.formats.rendering import Each, Labels, render
 
 
 class JsonLines(Format):
@@ -45,7 +22,7 @@ class JsonLines(Format):
         return first.replace(" ", "").startswith('{"') and '":' in first.replace(" ", "")
 
     def read(self, source: Source) -> Parsed:
-        records = _Records(source)
+        records = Records(source)
         records.scan()
         return records.gold() if source.gold else records.untagged()
 
@@ -53,271 +30,10 @@ class JsonLines(Format):
         batch = parsed.batch
         template = [
             f'{{"{TOKENS}": [',
-            Each(_words(batch), ", "),
+            Each(quoted_words(batch), ", "),
             "], ",
-            *_word_fields(source.options, tags, extras),
-            *_n_best_fields(extras, batch.sentences, batch.sentences, None),
+            *word_fields(source.options, tags, extras),
+            *n_best_fields(extras, batch.sentences, batch.sentences, None),
             "}\n",
         ]
         return render(template, batch.sentences)
-
-
-def _words(batch: Batch) -> list[Field]:
-    return ['"', Slices(batch.data, batch.words, as_json=True), '"']
-
-
-def _word_fields(options: ReadOptions, tags: Labels, extras: Extras) -> list[Field | Each]:
-    """The members that tagging adds to every record."""
-    names = [json.dumps(name, ensure_ascii=False) for name in tags.names]
-    key = json.dumps(options.tags_field, ensure_ascii=False)
-    fields: list[Field | Each] = [f"{key}: [", Each([Labels(names, tags.chosen)], ", "), "]"]
-    if extras.confidences is not None:
-        values: list[list[Field]] = [
-            [FRACTION, digits(extras.confidences)],
-            [extras.flag("false", "true")],
-        ]
-        for name, value in zip(CONFIDENCE_RESULTS, values, strict=True):
-            fields += [f', "{name}": [', Each(value, ", "), "]"]
-    return fields
-
-
-def _n_best_fields(
-    extras: Extras, sentences: I32, records: I32, is_text: Bools | None
-) -> list[Field]:
-    """A text has several sentences, so each of its sequences says at which word it starts."""
-    if extras.n_best is None:
-        return []
-    items: list[list[str]] = [[] for _ in records[1:]]
-    owners = np.searchsorted(records, sentences[:-1], "right") - 1
-    for owner, first, sequences in zip(owners, sentences[:-1], extras.n_best, strict=True):
-        start = int(first - records[owner]) if is_text is not None and is_text[owner] else None
-        items[owner] += [as_json(sequence, start) for sequence in sequences]
-    return [f', "{N_BEST}": [', texts_field([", ".join(each) for each in items]), "]"]
-
-
-@dataclass
-class _Records:
-    """A source's objects.
-
-    Attributes:
-        lines: the number of each one's line in the source, from 0.
-        contents: each one's list of words, or its text.
-        around: the source in pieces. Record i's new members go between pieces i and i + 1.
-    """
-
-    source: Source
-    lines: list[int] = field(default_factory=list)
-    contents: list[Any] = field(default_factory=list)
-    tags: list[Any] = field(default_factory=list)
-    around: list[str] = field(default_factory=list)
-
-    def scan(self) -> None:
-        options, gold = self.source.options, self.source.gold
-        first_key, second_key = (options.field,) * 2 if options.field else (TOKENS, TEXT)
-        tags_key = options.tags_field
-        list_results = (tags_key, *options.extra_keys)
-        text_results = (*list_results, *TEXT_RESULTS)
-        rest = ""
-        for number, line in enumerate(self.source.data.decode().split("\n")):
-            start = len(line) - len(line.lstrip("\ufeff \t\r"))
-            if start == len(line):
-                rest += line + "\n"
-                continue
-            try:
-                record, end = _value_at(line, start)
-            except (ValueError, RecursionError) as error:
-                raise self._not_an_object(number, getattr(error, "msg", "too large")) from None
-            if type(record) is not dict or line[end:].strip(" \t\r"):
-                raise self._not_an_object(number, quoted(line))
-            content = record.get(first_key)
-            if type(content) is not list:
-                content = record.get(second_key)
-                if type(content) not in ((str, list) if options.field else (str,)):
-                    raise self._no_content(number, record)
-            self.lines.append(number)
-            self.contents.append(content)
-            if gold:
-                self.tags.append(record.get(tags_key))
-                continue
-            written = text_results if type(content) is str else list_results
-            if record.keys().isdisjoint(written):
-                before, after = line[: end - 1] + ", ", line[end - 1 :]
-            else:
-                self._check_replaceable(number, record, content, written)
-                before, after = without(line, written)
-            self.around.append(rest + before)
-            rest = after + "\n"
-        self.around.append(rest[:-1])
-
-    def gold(self) -> Parsed:
-        key = self.source.options.tags_field
-        sentences = []
-        for line, words, tags in zip(self.lines, self.contents, self.tags, strict=True):
-            if type(words) is not list or type(tags) is not list:
-                raise self._fault(
-                    line,
-                    f"expected a list of words and a list {key!r}. Pass --field and --tags-field "
-                    "if they have other names (untagged text cannot be used here).",
-                )
-            if len(words) != len(tags):
-                raise self._fault(
-                    line,
-                    f"{len(words)} words have {len(tags)} tags. Give each word its tag, or null.",
-                )
-            sentences.append(list(zip(words, tags, strict=True)))
-        try:
-            batch = tagged_batch_of(sentences)
-        except (TypeError, InputError):
-            raise self._bad_item() from None
-        return Parsed(batch, lambda words: self._places(batch.sentences, words), None)
-
-    def untagged(self) -> Parsed:
-        is_text = np.array([type(content) is str for content in self.contents], bool)
-        try:
-            batch = batch_of([[] if type(each) is str else each for each in self.contents])
-            texts = [each.encode() if type(each) is str else b"" for each in self.contents]
-        except (TypeError, InputError, UnicodeEncodeError):
-            raise self._bad_item() from None
-        records, offsets, touching = batch.sentences, None, None
-        if is_text.any():
-            raw, raw_records, offsets = self._split(texts)
-            batch, records, order = _interleaved(batch, raw, raw_records)
-            offsets = np.concatenate([offsets, np.zeros((len(order) - len(offsets), 2), np.int32)])
-            offsets, touching = offsets[order], np.resize(glued(raw), len(order))[order]
-            touching &= order < raw.word_count
-
-        # A record with no words is no sentence.
-        sentences = Batch(batch.data, batch.words, np.unique(batch.sentences))
-
-        def fill(tags: Labels, extras: Extras) -> bytes:
-            results = _word_fields(self.source.options, tags, extras)
-            results += _n_best_fields(extras, sentences.sentences, records, is_text)
-            return self._filled(batch, records, is_text, offsets, results)
-
-        return Parsed(sentences, lambda words: self._places(records, words), fill, touching)
-
-    def _split(self, texts: list[bytes]) -> tuple[Batch, I64, I32]:
-        """The texts' sentences, each text's first word, and the words' spans in characters."""
-        data = _BETWEEN_TEXTS.join(texts)
-        starts = np.cumsum([0, *(len(text) + len(_BETWEEN_TEXTS) for text in texts)])
-        try:
-            raw = self.source.splitter().split(data, self.source.options.sentence_per_line)
-        except UnsegmentedError as error:
-            record = int(np.searchsorted(starts, error.offset, "right")) - 1
-            raise self._fault(self.lines[record], str(error)) from None
-        records = np.searchsorted(raw.words[:, 0], starts)
-        spans = raw.words.copy()
-        if not data.isascii():
-            continuations = np.flatnonzero(as_array(data) & 0xC0 == 0x80)
-            spans -= np.searchsorted(continuations, spans)
-            starts -= np.searchsorted(continuations, starts)
-        spans -= np.repeat(starts[:-1], np.diff(records))[:, None]
-        return raw, records, spans
-
-    def _filled(
-        self,
-        batch: Batch,
-        records: I32,
-        is_text: Bools,
-        offsets: I32 | None,
-        fields: list[Field | Each],
-    ) -> bytes:
-        if offsets is not None:
-            tokens_key, offsets_key = TEXT_RESULTS
-            span: list[Field] = ["[", Numbers(offsets[:, 0]), ", ", Numbers(offsets[:, 1]), "]"]
-            fields = [
-                Labels(["", f'"{tokens_key}": ['], is_text),
-                Each(_words(batch), ", ", is_text),
-                Labels(["", "], "], is_text),
-                *fields,
-                Labels(["", f', "{offsets_key}": ['], is_text),
-                Each(span, ", ", is_text),
-                Labels(["", "]"], is_text),
-            ]
-        before = texts_field(self.around[:-1])
-        return render([before, *fields], records) + self.around[-1].encode()
-
-    def _check_replaceable(
-        self, line: int, record: dict[str, Any], content: Any, keys: Sequence[str]
-    ) -> None:
-        """Earlier results are replaced. A document's own `tags`, such as its topics, are not."""
-        words = content if type(content) is list else record.get(TOKENS)
-        for key in keys:
-            old = record.get(key)
-            if old is None or old == []:
-                continue
-            is_result = type(old) is type(words) is list and len(old) == len(words)
-            if key == N_BEST and self.source.options.n_best:
-                is_result = _is_n_best(old)
-            elif key in self.source.options.extra_keys:
-                # Ours come as a pair, unlike the confidences of a speech recogniser.
-                is_result &= all(name in record for name in CONFIDENCE_RESULTS)
-            if not is_result:
-                is_ours = key == self.source.options.tags_field
-                raise self._fault(
-                    line,
-                    f"{key!r} already holds something else than an earlier result, and "
-                    "tagging would overwrite it. "
-                    + ("Pass --tags-field with another name." if is_ours else "Rename that key."),
-                )
-
-    def _line_starts(self) -> I64:
-        return np.append(0, np.flatnonzero(as_array(self.source.data) == ord("\n")) + 1)
-
-    def _places(self, records: I32, words: I64) -> I64:
-        owners = np.searchsorted(records, words, "right") - 1
-        return self._line_starts()[np.array(self.lines, np.int64)[owners]]
-
-    def _fault(self, line: int, message: str) -> Fault:
-        return Fault(int(self._line_starts()[line]), message)
-
-    def _not_an_object(self, line: int, cause: str) -> Fault:
-        return self._fault(
-            line,
-            f"not a JSON object on one line ({cause}). "
-            "Correct the line, or pass --format if the file is not JSON Lines.",
-        )
-
-    def _no_content(self, line: int, record: dict[str, Any]) -> Fault:
-        name = self.source.options.field
-        wanted = f"list or string {name!r}" if name else f"list {TOKENS!r} and no string {TEXT!r}"
-        return self._fault(
-            line,
-            f"the object has no {wanted}. Its keys are {quoted(', '.join(record))}. "
-            "Pass --field with the one that holds the words or the text.",
-        )
-
-    def _bad_item(self) -> Fault:
-        for number, content in enumerate(self.contents):
-            words = content if type(content) is list else [content or " "]
-            tags = [tag for tag in self.tags[number] if tag not in (None, "")] if self.tags else []
-            for item in chain(words, tags):
-                if type(item) is not str or not item or _SURROGATE.search(item):
-                    return self._fault(
-                        self.lines[number],
-                        f"found {reprlib.repr(item)} where text belongs. Words and tags "
-                        "are strings that are not empty and have no lone surrogates.",
-                    )
-        raise AssertionError("a batch was refused for no reason")
-
-
-def _is_n_best(value: Any) -> bool:
-    return type(value) is list and all(
-        type(item) is dict and {"tags", "log_probability"} <= item.keys() for item in value
-    )
-
-
-def _interleaved(lists: Batch, raw: Batch, raw_records: I64) -> tuple[Batch, I32, I64]:
-    """One batch in the records' order, from a sentence for each record and the texts' sentences.
-
-    Also returns each record's first word, and each word's position among `raw`'s and then `lists`'.
-    """
-    sizes, raw_sizes = np.diff(lists.sentences), np.diff(raw_records)
-    records = (lists.sentences + raw_records).astype(np.int32)
-    raw_places = np.arange(raw.word_count) + np.repeat(lists.sentences[:-1], raw_sizes)
-    list_places = np.arange(lists.word_count) + np.repeat(raw_records[:-1], sizes)
-    order = np.empty(records[-1], np.int64)
-    order[np.concatenate([raw_places, list_places])] = np.arange(len(order))
-    words = np.concatenate([raw.words, lists.words + np.int32(len(raw.data))]).take(order, axis=0)
-    sentences = np.union1d(records, raw_places[raw.sentences[:-1]]).astype(np.int32)
-    return Batch(raw.data + lists.data, words, sentences), records, order
