@@ -110,14 +110,22 @@ def files_below(folder: str) -> Iterator[tuple[str, int]]:
         found = matching(glob.escape(prefix) + "**")
         yield from ((path.removeprefix(prefix), size or 0) for path, size in found)
     elif os.path.isdir(folder):
-        with reporting("list", folder):
-            entries = [(entry, entry.is_dir()) for entry in os.scandir(folder)]
-        for entry, is_folder in entries:
-            if is_folder:
-                yield from ((f"{entry.name}/{n}", size) for n, size in files_below(entry.path))
-            else:
-                # A broken link is listed, so that reading it fails aloud.
-                yield entry.name, file_size(entry.path) or 0
+        yield from _walk(folder, ())
+
+
+def _walk(folder: str, above: tuple[str, ...]) -> Iterator[tuple[str, int]]:
+    """Links to folders are followed, unless they lead back to one that is being listed."""
+    if (real := identity(folder)) in above:
+        return
+    with reporting("list", folder):
+        entries = [(entry, entry.is_dir()) for entry in os.scandir(folder)]
+    for entry, is_folder in entries:
+        if is_folder:
+            below = _walk(entry.path, (*above, real))
+            yield from ((f"{entry.name}/{name}", size) for name, size in below)
+        else:
+            # A broken link is listed, so that reading it fails aloud.
+            yield entry.name, file_size(entry.path) or 0
 
 
 def matching(pattern: str) -> list[tuple[str, int | None]]:

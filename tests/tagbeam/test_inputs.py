@@ -44,3 +44,9 @@ def test_an_input_that_matches_nothing_is_an_error_beside_good_ones(pattern):
 def test_an_unknown_scheme_is_named():
     with pytest.raises(TaggerError, match="no file system for nosuch://"):
         match_inputs("nosuch://bucket/a.pos")
+
+
+def test_a_link_back_to_a_folder_adds_no_files(tmp_path):
+    before = match_inputs("in")
+    (tmp_path / "in" / "latest").symlink_to(".")
+    assert match_inputs("in") == before
