@@ -123,6 +123,9 @@ class Container:
 def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
     """Replace a local file, so that a reader or a crash finds the old bytes or the new."""
     target = Path(path)
+    if target.exists() and not target.is_file():  # A rename would destroy a device or a pipe.
+        target.write_bytes(data)
+        return
     temporary = target.with_name(f"_{secrets.token_hex(8)}.tmp")
     try:
         with temporary.open("xb") as file:
