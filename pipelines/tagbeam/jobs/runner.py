@@ -28,6 +28,7 @@ from tagbeam.transforms.metrics import NAMESPACE
 
 Build = Callable[[beam.Pipeline], beam.PCollection]
 
+_SCRATCH = "_tagbeam-"
 _LOCAL_RUNNERS = {"direct", "directrunner", "fnapi", "fnapirunner"}
 _STEP_NOTE = re.compile(r" \[while running '.*", re.DOTALL)
 _REMOTE_ERROR = re.compile(r"\b(?:hmmcore|tagbeam)\.[\w.]*?(\w+Error): (.+)")
@@ -90,8 +91,12 @@ class Runner:
         Beam's `--temp_location`, else this machine's temporary folder.
         """
         parent = shared_folder or self._options.view_as(GoogleCloudOptions).temp_location
-        parent = storage.absolute(parent or tempfile.gettempdir())
-        with storage.scratch_folder(parent, "_tagbeam-") as folder:
+        with (
+            storage.scratch_folder(storage.absolute(parent), _SCRATCH)
+            if parent
+            # Results hold words of the text, and this one is closed to the machine's other users.
+            else tempfile.TemporaryDirectory(prefix=_SCRATCH)
+        ) as folder:
             path = storage.join(folder, "result")
             self.run(lambda p: build(p) | beam.combiners.ToList() | beam.Map(_hand_back, path))
             return list(pickle.loads(storage.read(path)))

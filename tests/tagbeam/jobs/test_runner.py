@@ -53,3 +53,13 @@ def test_an_error_that_arrives_as_text_is_reduced_to_its_message():
 
     with pytest.raises(InputError, match=r"^a\.pos:3: no tag\.$"):
         Runner().run(lambda p: p | beam.Create([0]) | beam.Map(fail))
+
+
+def test_results_pass_through_a_folder_that_other_users_cannot_read(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+
+    def modes(pipeline):
+        folders = tmp_path.glob("_tagbeam-*")
+        return pipeline | beam.Create([folder.stat().st_mode & 0o777 for folder in folders])
+
+    assert Runner().collect(modes) == [0o700]
