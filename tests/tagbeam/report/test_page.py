@@ -31,7 +31,9 @@ def test_corpus_text_stays_text_and_the_page_fetches_nothing(cli, tmp_path, mode
 
 
 def test_a_report_cannot_replace_a_corpus(cli, sample, model_path, text):
+    before = text.read_bytes()
     cli("evaluate", sample / "heldout.pos", "-m", model_path, "--report", text, code=2)
+    assert text.read_bytes() == before
 
 
 def test_the_map_of_many_tags_keeps_every_error():
