@@ -4,10 +4,7 @@ from hmmcore.formats.base import Format, Parsed, Source
 from hmmcore.formats.extras import Extras
 from hmmcore.formats.jsonl_fields import n_best_fields, quoted_words, word_fields
 from hmmcore.formats.jsonl_records import Records
-from hmmcore.formats.options import (
-    TOKENS,
-    ReadOptions,
-)
+from hmmcore.formats.options import TOKENS, ReadOptions
 from hmmcore.formats.rendering import Each, Labels, render
 
 

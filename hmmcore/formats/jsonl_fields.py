@@ -7,11 +7,7 @@ import numpy as np
 from hmmcore.batch import Batch
 from hmmcore.compiled import I32, Bools
 from hmmcore.formats.extras import FRACTION, Extras, as_json, digits, texts_field
-from hmmcore.formats.options import (
-    CONFIDENCE_RESULTS,
-    N_BEST,
-    ReadOptions,
-)
+from hmmcore.formats.options import CONFIDENCE_RESULTS, N_BEST, ReadOptions
 from hmmcore.formats.rendering import Each, Field, Labels, Slices
 
 

@@ -17,13 +17,7 @@ from hmmcore.formats.base import Fault, Parsed, Source, as_array, quoted
 from hmmcore.formats.extras import Extras, texts_field
 from hmmcore.formats.jsonl_fields import n_best_fields, quoted_words, word_fields
 from hmmcore.formats.members import without
-from hmmcore.formats.options import (
-    CONFIDENCE_RESULTS,
-    N_BEST,
-    TEXT,
-    TEXT_RESULTS,
-    TOKENS,
-)
+from hmmcore.formats.options import CONFIDENCE_RESULTS, N_BEST, TEXT, TEXT_RESULTS, TOKENS
 from hmmcore.formats.rendering import Each, Field, Labels, Numbers, render
 from hmmcore.formats.text import glued
 from hmmcore.lists import batch_of, tagged_batch_of
