@@ -38,4 +38,6 @@ def main(model, source, output, *flags):
 
 
 if __name__ == "__main__":
+    if len(sys.argv) < 4:
+        sys.exit(__doc__)
     main(*sys.argv[1:])

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from hmmcore import Tagger, train
 
+if len(sys.argv) != 3:
+    sys.exit(__doc__)
 corpus, model_path = sys.argv[1:]
 
 lines = Path(corpus).read_text("utf-8").splitlines()

@@ -32,4 +32,6 @@ def main(corpus, text, output, *flags):
 
 
 if __name__ == "__main__":
+    if len(sys.argv) < 4:
+        sys.exit(__doc__)
     main(*sys.argv[1:])

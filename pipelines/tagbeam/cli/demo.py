@@ -20,9 +20,9 @@ _SENTENCES = (
 @click.command(epilog="Example: tagbeam demo")
 @verbose_option
 def demo() -> None:
-    """Train on the bundled sample, score the model, and tag a few sentences."""
+    """Train, score and tag with a small bundled sample."""
     stopwatch = Stopwatch()
-    click.echo("Training on the bundled sample. A first run also compiles the kernels.", err=True)
+    click.echo("Training on the bundled sample.", err=True)
     from hmmcore.formats import ReadOptions
     from hmmcore.settings import Settings
     from hmmcore.tagger import Tagger

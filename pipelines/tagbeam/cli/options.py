@@ -22,7 +22,9 @@ def _show_library_logs(_context: click.Context, _option: click.Parameter, wanted
         logging.getLogger().setLevel(logging.INFO)
 
 
-model_option = click.option("-m", "--model", required=True, metavar="MODEL", help="The model.")
+model_option = click.option(
+    "-m", "--model", required=True, metavar="MODEL", help="A file from train, or a registry."
+)
 lexicon_option = click.option(
     "--lexicon", metavar="FILE", help="Words, each with the only tags that it may take."
 )
@@ -44,8 +46,14 @@ verbose_option = click.option(
 def reading_options(command: Command) -> Command:
     """Add the options of every reader, and pass them to the command as `options`."""
 
-    @click.option("--format", metavar="NAME", help="The inputs' format.  [default: by extension]")
-    @click.option("--encoding", default="utf-8", show_default=True, metavar="NAME")
+    @click.option(
+        "--format",
+        metavar="NAME",
+        help="conllu, columns, wordtag, jsonl, tokens or text.  [default: by extension]",
+    )
+    @click.option(
+        "--encoding", default="utf-8", show_default=True, metavar="NAME", help="Of the inputs."
+    )
     @click.option("--tag-column", metavar="upos|xpos|N", help="Where tags are. N counts from 1.")
     @click.option("--separator", default="/", show_default=True, help="As in word/TAG.")
     @click.option("--field", metavar="KEY", help="JSON's words or text.  [default: tokens, text]")

@@ -22,7 +22,7 @@ _NEEDS_ATTENTION = 3
 
 @click.command(
     cls=InputlessBeamCommand,
-    epilog="Example: tagbeam retrain --corpus 'tagged/*.conllu' --holdout gold.conllu "
+    epilog="Example: tagbeam retrain --corpus 'corpus/*.conllu' --holdout gold.conllu "
     "--registry models",
 )
 @click.argument("inputs", nargs=-1, metavar="")
@@ -56,9 +56,9 @@ def retrain(
     options: ReadOptions,
     flags: list[str],
 ) -> None:
-    """Update a registry's model from new and changed files, unless that makes it worse.
+    """Update a registry's model from new and changed files.
 
-    Exits 3 when a candidate was refused or a file was left out.
+    A worse candidate is refused. Exits 3 when a candidate was refused or a file was left out.
     """
     if inputs:
         raise click.UsageError(f"{inputs[0]} belongs to no option. Put a glob in quotes.")

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 @click.command(
     cls=InputlessBeamCommand,
-    epilog="Example: tagbeam stream --watch 'inbox/*.txt' -m models -o tagged",
+    epilog="Example: tagbeam stream --watch 'inbox/*.txt' -m en.hmm -o outbox",
 )
 @click.argument("inputs", nargs=-1, metavar="")
 @click.option("--watch", required=True, metavar="GLOB", help="The files, or a folder of them.")

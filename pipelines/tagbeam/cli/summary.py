@@ -8,6 +8,9 @@ import click
 if TYPE_CHECKING:
     from tagbeam.rejects import RejectsFile
 
+#: With fewer, a job's time is nearly all start-up.
+_WORDS_FOR_A_RATE = 1_000_000
+
 
 class Stopwatch:
     def __init__(self) -> None:
@@ -25,5 +28,6 @@ class Stopwatch:
             click.echo(f"Skipped {records}. See {rejects.path}", err=True)
         seconds = self.seconds
         amount = f"{words:,} word" + "s" * (words != 1)
-        line = f"{verb} {amount} in {seconds:.1f} s ({words / seconds:,.0f} words/s). {result}"
+        rate = f" ({words / seconds:,.0f} words/s)" if words >= _WORDS_FOR_A_RATE else ""
+        line = f"{verb} {amount} in {seconds:.1f} s{rate}. {result}"
         click.echo(line.rstrip(), err=True)

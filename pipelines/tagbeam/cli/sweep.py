@@ -84,7 +84,7 @@ def sweep(
     shard_size: int | None,
     flags: list[str],
 ) -> None:
-    """Score the paper's tagger over a grid of settings, as in its Figure 2."""
+    """Score the paper's tagger over a grid of settings."""
     stopwatch = Stopwatch()
     from hmmcore.experiment import grid_of
     from tagbeam.jobs import sweep as job

@@ -95,7 +95,7 @@ def tag(
         cores=_cores(flags),
         lexicon=load_lexicon(lexicon, options.encoding),
     )
-    stopwatch.report("Tagged", tally.words, f"Output: {output}", skipped)
+    stopwatch.report("Tagged", tally.words, f"Output folder: {output}", skipped)
 
 
 @contextlib.contextmanager
