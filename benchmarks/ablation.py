@@ -13,7 +13,7 @@ from accuracy import accuracies
 from corpora import Tagged, add_folder_argument, load, names_in, words_of
 
 from hmmcore import Model, Settings, Tagger, train
-from hmmcore.model import Backoff
+from hmmcore.rows import Backoff
 from hmmcore.words import features
 
 

@@ -22,7 +22,7 @@ from hmmcore.decoding.sparse import SCALE
 from hmmcore.decoding.tables import BASE, CODE_BASE, LEFTOVER
 from hmmcore.hashing import ABSENT, expect, find, mix
 from hmmcore.intrinsics import pick
-from hmmcore.model import FIELD_BITS
+from hmmcore.rows import FIELD_BITS
 from hmmcore.words.spelling import CASE_SHIFT, Spelling, class_of, code_of, spell
 
 # No corpus is free of slips, so no tag is ever certain.

@@ -8,7 +8,8 @@ from hmmcore.compiled import F32, I64, U8, U16, inlined
 from hmmcore.decoding.guess import Guesser, Scratch, guess_shares
 from hmmcore.decoding.tables import RowIndex
 from hmmcore.hashing import ABSENT, find, index_of
-from hmmcore.model import Model, Rows
+from hmmcore.model import Model
+from hmmcore.rows import Rows
 from hmmcore.words.features import Relatives, other_casing
 from hmmcore.words.spelling import (
     CAPITALISED,

@@ -7,7 +7,8 @@ import numpy as np
 from hmmcore.compiled import F32, I16, I64, U16, inlined
 from hmmcore.hashing import expect, find, index_of, mixed
 from hmmcore.intrinsics import add_sixteen, address_of, item, prefetch, put
-from hmmcore.model import BLOCK, WEIGHT_STEP, Guess, Rows
+from hmmcore.model import BLOCK, WEIGHT_STEP, Guess
+from hmmcore.rows import Rows
 from hmmcore.words.features import MAX_FEATURES, Relatives, feature_key, features_of
 from hmmcore.words.spelling import Letters, Spelling
 

@@ -8,7 +8,8 @@ from hmmcore.arrays import matches, ranges
 from hmmcore.compiled import I32, I64
 from hmmcore.decoding.sparse import COLUMN_BITS, contents_of, overlay, scores_of
 from hmmcore.hashing import index_of, mixed
-from hmmcore.model import Backoff, Model, Rows, joined, split
+from hmmcore.model import Model
+from hmmcore.rows import Backoff, Rows, joined, split
 from hmmcore.table import Table
 from hmmcore.words.spelling import CASE_SHIFT, LONG
 

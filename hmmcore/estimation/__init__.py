@@ -18,7 +18,8 @@ from hmmcore.estimation.guess import fit_guess
 from hmmcore.estimation.lexicon import in_model_order, whole_lexicon, word_totals
 from hmmcore.estimation.transitions import TRIGRAM_WEIGHT, Bigrams, smooth_bigrams, smooth_trigrams
 from hmmcore.formats.conllu import UPOS
-from hmmcore.model import Backoff, Context, Endings, Guess, Lexicon, Model
+from hmmcore.model import Context, Endings, Guess, Lexicon, Model
+from hmmcore.rows import Backoff
 from hmmcore.settings import Settings
 from hmmcore.words.features import Relatives
 from hmmcore.words.spelling import keys_of

@@ -6,7 +6,7 @@ import numpy as np
 
 from hmmcore.arrays import largest, lookup
 from hmmcore.compiled import F64, I64, Bools
-from hmmcore.model import Backoff, Rows, joined, split
+from hmmcore.rows import Backoff, Rows, joined, split
 from hmmcore.table import Table
 
 # However large the corpus, a table keeps no more than this many of its most informative rows.

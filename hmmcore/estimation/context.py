@@ -9,7 +9,8 @@ from hmmcore.compiled import F64, I64, Bools
 from hmmcore.estimation.backoff import MAX_ROWS, Smoothed, witten_bell
 from hmmcore.estimation.pairs import PAIR_WEIGHT, smooth_pairs
 from hmmcore.estimation.transitions import Bigrams, state_of
-from hmmcore.model import Context, joined, split
+from hmmcore.model import Context
+from hmmcore.rows import joined, split
 from hmmcore.table import GAP, Table
 from hmmcore.words.spelling import CASE_SHIFT, Keys
 

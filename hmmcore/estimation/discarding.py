@@ -5,7 +5,8 @@ import numpy as np
 from hmmcore.arrays import largest
 from hmmcore.compiled import F32, F64, I64, U8, U16, Bools, kernel
 from hmmcore.decoding.guess import Guesser, Scratch, guess_shares
-from hmmcore.model import Lexicon, Rows
+from hmmcore.model import Lexicon
+from hmmcore.rows import Rows
 from hmmcore.words.spelling import spell
 
 LEAST_INFORMATION = 0.05

@@ -6,7 +6,8 @@ import numpy as np
 
 from hmmcore.arrays import lookup
 from hmmcore.compiled import I64
-from hmmcore.model import Endings, Lexicon, Model, Rows, joined, split
+from hmmcore.model import Endings, Lexicon, Model
+from hmmcore.rows import Rows, joined, split
 from hmmcore.settings import Settings
 from hmmcore.table import Table
 from hmmcore.words.spelling import ending_keys

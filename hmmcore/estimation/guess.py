@@ -6,14 +6,14 @@ import numpy as np
 
 from hmmcore.arrays import ranges
 from hmmcore.compiled import F32, I32, I64, U8, U16, inlined, kernel
-from hmmcore.model import BLOCK, WEIGHT_STEP, Guess, Lexicon, Rows
+from hmmcore.model import BLOCK, WEIGHT_STEP, Guess, Lexicon
+from hmmcore.rows import Rows
 from hmmcore.vocabulary import select
 from hmmcore.words.features import MAX_FEATURES, Relatives, features_of
 from hmmcore.words.spelling import Letters, spell
 
 RARE = 50
 MAX_EXAMPLES = 50_000
-MIN_EXAMPLES_PER_FEATURE = 1
 LEAST_WEIGHT = 0.07
 EPOCHS = 6
 RATE = 0.12
@@ -98,21 +98,17 @@ def _examples(
     starts = np.zeros(len(chosen) + 1, np.int64)
     found = np.empty(len(chosen) * MAX_FEATURES, np.int64)
     _extract(np.frombuffer(text, np.uint8), Letters.new(), relatives, starts, found)
-    features, numbers, uses = np.unique(
-        found[: starts[-1]].astype(np.int32), return_inverse=True, return_counts=True
-    )
-    common = uses >= MIN_EXAMPLES_PER_FEATURE
-    used = common[numbers]
+    features, numbers = np.unique(found[: starts[-1]].astype(np.int32), return_inverse=True)
     sizes = lexicon.counts.sizes[chosen].astype(np.int64)
     cells = ranges(lexicon.counts.starts()[chosen], sizes)
     examples = _Examples(
-        np.append(0, np.cumsum(used))[starts],
-        (np.cumsum(common) - 1)[numbers[used]],
+        starts,
+        numbers,
         np.append(0, np.cumsum(sizes)),
         lexicon.counts.columns[cells],
         (lexicon.counts.values[cells] / np.repeat(totals[chosen], sizes)).astype(np.float32),
     )
-    return examples, features[common]
+    return examples, features
 
 
 def _blocks(examples: _Examples, block_count: int) -> tuple[I64, I64]:

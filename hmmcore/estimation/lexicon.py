@@ -5,7 +5,8 @@ import numpy as np
 from hmmcore.compiled import I64, U16
 from hmmcore.counts import Counts
 from hmmcore.estimation.guess import RARE
-from hmmcore.model import NO_TAG, Lexicon, Rows
+from hmmcore.model import NO_TAG, Lexicon
+from hmmcore.rows import Rows
 from hmmcore.table import Table
 from hmmcore.vocabulary import select, sorted_order
 

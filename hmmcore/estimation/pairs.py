@@ -5,7 +5,7 @@ import numpy as np
 from hmmcore.arrays import largest, lookup, matches
 from hmmcore.compiled import I64
 from hmmcore.estimation.backoff import Smoothed
-from hmmcore.model import joined, split
+from hmmcore.rows import joined, split
 from hmmcore.table import Table
 from hmmcore.words.spelling import LONG
 

@@ -7,7 +7,7 @@ import numpy as np
 from hmmcore.compiled import F64, I64
 from hmmcore.estimation.backoff import Smoothed, witten_bell
 from hmmcore.estimation.good_turing import GoodTuring, good_turing
-from hmmcore.model import joined, split
+from hmmcore.rows import joined, split
 from hmmcore.table import EDGE, GAP, Table
 
 TRIGRAM_CAUTION = 10.0

@@ -3,7 +3,8 @@
 import numpy as np
 
 from hmmcore.compiled import Bools
-from hmmcore.model import Backoff, Model
+from hmmcore.model import Model
+from hmmcore.rows import Backoff
 
 
 def whole_words(model: Model) -> Bools:

@@ -12,7 +12,8 @@ from hmmcore.decoding.lattice import EMISSION, INSIDE, OPENING, TAG, Lattice
 from hmmcore.decoding.sparse import SCALE
 from hmmcore.inspection.parameters import whole_words
 from hmmcore.lists import batch_of
-from hmmcore.model import Model, Rows
+from hmmcore.model import Model
+from hmmcore.rows import Rows
 from hmmcore.vocabulary import pack, unpack
 from hmmcore.words.spelling import ending_keys, plain, spell
 

@@ -7,7 +7,7 @@ import pytest
 from hmmcore import Tagger
 from hmmcore.decoding import emissions
 from hmmcore.decoding.guess import Scratch
-from hmmcore.model import joined
+from hmmcore.rows import joined
 from hmmcore.vocabulary import pack
 from hmmcore.words.spelling import CASE_SHIFT, LONG, keys_of, spell
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from hmmcore import Model, Tagger, train
-from hmmcore.model import split
+from hmmcore.rows import split
 from hmmcore.words.spelling import CASE_SHIFT, keys_of
 
 CORPORA = {
