@@ -80,10 +80,14 @@ class Container:
         packed: bytes = msgpack.packb({**header, "body": body})
         return packed
 
+    def opens(self, data: bytes) -> bool:
+        """Whether these bytes begin as a file of this kind does, as far as they go."""
+        opening = _MAP_OF_FOUR + msgpack.packb("magic") + msgpack.packb(f"tagbeam-{self.kind}")
+        return bool(opening.startswith(data[: len(opening)]))
+
     def unpack(self, data: bytes, name: str) -> dict[str, Any]:
         """The fields. An ArtifactError says if the file is foreign, newer, cut or altered."""
-        opening = _MAP_OF_FOUR + msgpack.packb("magic") + msgpack.packb(f"tagbeam-{self.kind}")
-        if not opening.startswith(data[: len(opening)]):
+        if not self.opens(data):
             raise ArtifactError(f"{name}: not a tagbeam {self.kind} file. Check the path.")
         envelope = self._envelope(data, name)
         try:

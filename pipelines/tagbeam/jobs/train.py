@@ -5,7 +5,7 @@ import os
 import apache_beam as beam
 
 from hmmcore.formats import ReadOptions
-from hmmcore.model import Model
+from hmmcore.model import FORMAT, Model
 from hmmcore.settings import Settings
 from tagbeam import progress, storage
 from tagbeam.inputs import InputFile, Inputs, match_inputs
@@ -73,6 +73,13 @@ def _prepare_output(output: str, files: list[InputFile]) -> None:
         or (os.path.exists(output) and not os.path.isfile(output))
     ):
         raise storage.StorageError(f"{output}: is not a file. Give a name such as model.hmm.")
+    # `train -o *.conllu` must not cost the first of those files.
+    if not output.lower().endswith(".hmm") and storage.file_size(output):
+        with storage.open_file(output) as earlier:
+            if not FORMAT.opens(earlier.read(64)):
+                raise storage.StorageError(
+                    f"{output}: exists and is not a model. Give a name such as model.hmm."
+                )
     if not storage.is_url(output):
         folder = storage.parent(output)
         storage.make_folder(folder)

@@ -19,7 +19,7 @@ def roll_back(registry: Writer, number: int | None) -> list[str]:
         number = ledger.versions[ledger.current].parent
     if number not in ledger.versions:
         which = "earlier version" if number is None else f"version {number}"
-        raise RegistryError(f"{registry.name}: has no {which}. It has {kept}.")
+        raise RegistryError(f"{registry.name}: has no {which}. Its versions: {kept}.")
     if number == ledger.current:
         return []
     version = ledger.versions[number]

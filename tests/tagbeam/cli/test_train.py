@@ -39,3 +39,15 @@ def test_the_model_cannot_replace_an_input_or_a_folder(cli, tmp_path):
     assert "one of the inputs" in cli("train", corpus, "-o", corpus, code=1).stderr
     assert "not a file" in cli("train", corpus, "-o", tmp_path, code=1).stderr
     assert corpus.read_text() == "a/DET\n"
+
+
+def test_the_model_replaces_an_earlier_model_but_no_other_file(cli, tmp_path):
+    corpus, other = tmp_path / "a.pos", tmp_path / "b.pos"
+    corpus.write_text("a/DET\n")
+    other.write_text("b/DET\n")
+    assert "is not a model" in cli("train", "-o", other, corpus, code=1).stderr
+    assert other.read_text() == "b/DET\n"
+    cli("train", corpus, "-o", tmp_path / "model")
+    first = (tmp_path / "model").read_bytes()
+    cli("train", other, "-o", tmp_path / "model")
+    assert (tmp_path / "model").read_bytes() != first

@@ -249,7 +249,7 @@ def test_a_lost_pointer_deletes_nothing(begun):
 
 def test_a_rollback_needs_a_version_to_go_to(begun):
     assert "no earlier version" in begun.models("rollback", code=1)
-    assert "no version 7. It has 1." in begun.models("rollback", 7, code=1)
+    assert "no version 7. Its versions: 1." in begun.models("rollback", 7, code=1)
 
 
 def test_the_manifest_describes_its_version(begun):
