@@ -23,6 +23,7 @@ from processes import Cost, run, run_python
 from synthetic import Language, Statistics, amount, write_corpus
 
 _STREAM_WORDS = 10_000_000
+_ROUNDS = 3
 
 
 def _conllu(words: list[str]) -> str:
@@ -52,6 +53,10 @@ def show(interface: str, result: str, ratio: str, target: str, cost: Cost) -> No
     )
 
 
+def show_rate(interface: str, rate: float, cost: Cost, base: float, unit: str, target: str) -> None:
+    show(interface, f"{rate / 1e6:.2f}M words/s", f"{rate / base:.2f} {unit}", target, cost)
+
+
 def best_of(count: int, *arguments: object, stdin: str = "") -> Cost:
     return min(run(*arguments, stdin=stdin)[0] for _ in range(count))
 
@@ -78,47 +83,46 @@ class Bench:
         cost, output = run_python(interfaces.__file__, timer, model, text or self.lists)
         return float(output), cost
 
-    def rate(
-        self, name: str, target: str, timer: str, model: object, text: Path | None = None
-    ) -> float:
-        """Show the rate on the text as a multiple of R, which the last `rustling` row has set."""
-        seconds, cost = self.time(timer, model, text)
-        rate = self.words / seconds
-        self.r = rate if timer == "rustling" else self.r
-        show(name, f"{rate / 1e6:.2f}M words/s", f"{rate / self.r:.2f} R", target, cost)
-        return rate
+    def in_turns(self, *jobs: tuple) -> list[tuple[float, Cost]]:
+        """Each job's best rate. Taking turns spreads a shared host's slow spells over all."""
+        rounds = [[self.time(*job) for job in jobs] for _ in range(_ROUNDS)]
+        return [
+            (self.words / seconds, cost) for seconds, cost in map(min, zip(*rounds, strict=True))
+        ]
 
     def one_thread(self) -> float:
-        """Returns the rate on `tokens`."""
-        self.rate(f"rustling {version('rustling')} `predict`", "", "rustling", self.training)
-        self.rate("`Tagger.predict`", "2 R", "predict", self.model)
-        seconds, cost = self.time("tag", self.model)
-        per_call = seconds / self.words * interfaces.SENTENCE_WORDS
-        show("`Tagger.tag`, 20 words", f"{per_call * 1e6:.1f} µs a call", "", "20 µs", cost)
-        rates = [
-            self.rate(f"File to file, `{name}`", f"{target} R", "file", self.model, path)
-            for name, extension, _, target in FORMATS
-            for path in [self.folder / f"text.{extension}"]
-        ]
-        seconds, cost = self.time("confidence", self.model, self.folder / "text.tsv")
-        rate = self.words / seconds
-        ratio = f"{rate / rates[1]:.2f} of plain"
-        show("`columns` with `--confidence`", f"{rate / 1e6:.2f}M words/s", ratio, "0.33", cost)
-        seconds, cost = self.time("load", self.model)
-        show("`Tagger.load`", f"{seconds * 1e3:.0f} ms", "", "", cost)
-        return rates[0]
+        """Sets R, and returns the rate on `tokens`."""
+        peer, predict, tag, confidence, load, *files = self.in_turns(
+            ("rustling", self.training),
+            ("predict", self.model),
+            ("tag", self.model),
+            ("confidence", self.model, self.folder / "text.tsv"),
+            ("load", self.model),
+            *(("file", self.model, self.folder / f"text.{each[1]}") for each in FORMATS),
+        )
+        self.r = peer[0]
+        show_rate(f"rustling {version('rustling')} `predict`", *peer, self.r, "R", "")
+        show_rate("`Tagger.predict`", *predict, self.r, "R", "2 R")
+        per_call = f"{interfaces.SENTENCE_WORDS / tag[0] * 1e6:.1f} µs a call"
+        show("`Tagger.tag`, 20 words", per_call, "", "20 µs", tag[1])
+        for (name, _, _, target), timed in zip(FORMATS, files, strict=True):
+            show_rate(f"File to file, `{name}`", *timed, self.r, "R", f"{target} R")
+        show_rate("`columns` with `--confidence`", *confidence, files[1][0], "of plain", "0.33")
+        show("`Tagger.load`", f"{self.words / load[0] * 1e3:.0f} ms", "", "", load[1])
+        return files[0][0]
 
     def more_tags(self, few_tags_rate: float) -> None:
-        model, r = self.folder / "other.hmm", self.r
-        run("train", path_of(self.corpora, "brown-train"), "-o", model)
-        seconds, cost = self.time("file", model, self.folder / "text.tok")
-        rate = self.words / seconds
-        ratio = f"{rate / few_tags_rate:.2f} of 17 tags"
-        show("File to file, `brown` model", f"{rate / 1e6:.2f}M words/s", ratio, "0.5", cost)
-        run("train", self.training, "--tag-column", "xpos", "-o", model)
-        self.rate("rustling `predict`, XPOS", "", "rustling", f"{self.training}:xpos")
-        self.rate("`Tagger.predict`, XPOS", "10 R", "predict", model)
-        self.r = r
+        brown, xpos = self.folder / "brown.hmm", self.folder / "xpos.hmm"
+        run("train", path_of(self.corpora, "brown-train"), "-o", brown)
+        run("train", self.training, "--tag-column", "xpos", "-o", xpos)
+        file, peer, predict = self.in_turns(
+            ("file", brown, self.folder / "text.tok"),
+            ("rustling", f"{self.training}:xpos"),
+            ("predict", xpos),
+        )
+        show_rate("File to file, `brown` model", *file, few_tags_rate, "of 17 tags", "0.5")
+        show_rate("rustling `predict`, XPOS", *peer, peer[0], "R", "")
+        show_rate("`Tagger.predict`, XPOS", *predict, peer[0], "R", "10 R")
 
     def commands(self) -> None:
         for name, target in (("en_ewt", "4 s"), ("brown", "6 s")):
