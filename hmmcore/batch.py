@@ -23,6 +23,7 @@ class Batch:
         tags: (words, 2), the span of each word's tag, empty where a word has none.
             None when the text is read for tagging.
         column: the CoNLL-U column that the tags came from, if any.
+        source: the name of the file that it was read from, if any.
     """
 
     data: bytes
@@ -30,6 +31,7 @@ class Batch:
     sentences: I32
     tags: I32 | None = None
     column: Column | None = None
+    source: str | None = None
 
     @property
     def word_count(self) -> int:

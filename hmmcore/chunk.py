@@ -98,7 +98,7 @@ class Chunk:
 
     def _batch(self) -> Batch:
         source = self._source(self.options, self.gold, lambda: Splitter.of(b""))
-        return self.format.read(source).batch
+        return replace(self.format.read(source).batch, source=self.name)
 
     def _tagged(self, tagger: Tagger, display: Display | None = None) -> Tagged:
         source = self._source(self.options.for_model(tagger.model), False, lambda: tagger.splitter)
