@@ -37,7 +37,7 @@ def evaluate(
         gathering(rejects, shards) as skipped,
     ):
         read, compare = ReadShards(shards, options, skipped), ScoreModel(model, examples, lexicon)
-        score: Score = runner.collect(lambda pipeline: pipeline | read | compare)[0]
+        (score,) = runner.collect(lambda pipeline: pipeline | read | compare, Score)
     if not score.tokens:
         raise InputError("there are no tagged words to score. Check the files and --tag-column.")
     score.check_tag_set()

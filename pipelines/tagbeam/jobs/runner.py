@@ -4,7 +4,6 @@ import argparse
 import collections
 import logging
 import os
-import pickle
 import re
 import tempfile
 from collections.abc import Callable, Sequence
@@ -24,6 +23,7 @@ from apache_beam.runners.runner import PipelineState, create_runner
 from hmmcore.errors import SettingsError, TaggerError
 from tagbeam import storage
 from tagbeam.jobs.job_server import check_options_on_submit
+from tagbeam.jobs.results import JobError, Result, hand_back, receive
 from tagbeam.transforms.metrics import NAMESPACE
 
 Build = Callable[[beam.Pipeline], beam.PCollection]
@@ -34,10 +34,6 @@ _STEP_NOTE = re.compile(r" \[while running '.*", re.DOTALL)
 _REMOTE_ERROR = re.compile(r"\b(?:hmmcore|tagbeam)\.[\w.]*?(\w+Error): (.+)")
 
 _log = logging.getLogger(__name__)
-
-
-class JobError(TaggerError):
-    """The runner did not finish a pipeline."""
 
 
 class Runner:
@@ -84,8 +80,10 @@ class Runner:
         if _log.isEnabledFor(logging.INFO):
             _log.info("Counters: %s", _counters(result))
 
-    def collect(self, build: Build, shared_folder: str | None = None) -> list[Any]:
-        """Run a pipeline and return the elements of the small collection that `build` gives.
+    def collect(
+        self, build: Build, kind: type[Result], shared_folder: str | None = None
+    ) -> list[Result]:
+        """Run a pipeline and return the few elements, each a `kind`, that `build` gives.
 
         They come back through a folder that the workers can reach too: the one given, else
         Beam's `--temp_location`, else this machine's temporary folder.
@@ -98,8 +96,8 @@ class Runner:
             else tempfile.TemporaryDirectory(prefix=_SCRATCH)
         ) as folder:
             path = storage.join(folder, "result")
-            self.run(lambda p: build(p) | beam.combiners.ToList() | beam.Map(_hand_back, path))
-            return list(pickle.loads(storage.read(path)))
+            self.run(lambda p: build(p) | beam.combiners.ToList() | beam.Map(hand_back, path))
+            return receive(path, kind)
 
 
 def _counters(result: Any) -> str:
@@ -107,15 +105,6 @@ def _counters(result: Any) -> str:
     for counter in result.metrics().query(MetricsFilter().with_namespace(NAMESPACE))["counters"]:
         totals[counter.key.metric.name] += counter.result
     return " ".join(f"{name}={total}" for name, total in sorted(totals.items())) or "none"
-
-
-def _hand_back(elements: list[Any], path: str) -> None:
-    if not storage.is_url(path) and not os.path.isdir(os.path.dirname(path)):
-        raise JobError(
-            f"{path}: the workers cannot reach this folder. "
-            "Give the output, or --temp_location, as a URL or a folder that they share."
-        )
-    storage.write(path, pickle.dumps(elements))
 
 
 def usable_cores() -> int:

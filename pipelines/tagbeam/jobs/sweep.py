@@ -47,7 +47,7 @@ def sweep(
                 pipeline | "ReadTest" >> ReadShards(gold, options, skipped),
             ) | SweepGrid(grid)
 
-        findings: Findings = runner.collect(build)[0]
+        (findings,) = runner.collect(build, Findings)
     findings.default.check_tag_set()
     return findings
 

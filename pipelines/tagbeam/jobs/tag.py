@@ -43,7 +43,7 @@ def tag(
     ):
         with gathering(rejects, shards, drafts) as skipped:
             step = TagShards(shards, model, options, drafts, skipped, threads, lexicon)
-            receipts: list[Receipt] = runner.collect(lambda pipeline: pipeline | step, drafts)
+            receipts = runner.collect(lambda pipeline: pipeline | step, Receipt, drafts)
         if rejects is None:
             RejectsFile(storage.join(output, REJECTS)).clear()
         folder.publish({names[receipt.piece]: receipt.draft for receipt in receipts})

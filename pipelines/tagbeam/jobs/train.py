@@ -46,21 +46,22 @@ def train(
         gathering(rejects, shards) as skipped,
     ):
         # Hearing back through the model's own folder proves that a cluster wrote it where we look.
-        models: list[Model] = runner.collect(
+        (artifact,) = runner.collect(
             lambda pipeline: (
                 pipeline
                 | ReadShards(shards, options, skipped)
                 | TrainModel(settings, min(max(partitions, PARTITIONS), _MOST_PARTITIONS))
                 | "Save" >> beam.Map(_save, storage.absolute(output))
             ),
+            bytes,
             shared_folder=None if runner.is_local else storage.parent(output),
         )
-    return models[0]
+    return Model.from_bytes(artifact)
 
 
-def _save(model: Model, path: str) -> Model:
+def _save(model: Model, path: str) -> bytes:
     save_model(model, path)
-    return model
+    return model.to_bytes()
 
 
 def _prepare_output(output: str, files: list[InputFile]) -> None:

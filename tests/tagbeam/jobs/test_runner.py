@@ -1,4 +1,5 @@
 import os
+import pickle
 import sys
 import threading
 import types
@@ -8,6 +9,7 @@ import apache_beam as beam
 import pytest
 
 from hmmcore.errors import InputError
+from tagbeam.jobs.results import JobError
 from tagbeam.jobs.runner import Runner, usable_cores
 
 
@@ -28,7 +30,7 @@ def meet(_):
 def test_a_local_run_works_on_every_core_at_once(probe, flags):
     cores = usable_cores()
     probe.barrier = threading.Barrier(cores)
-    threads = Runner(flags).collect(lambda p: p | beam.Create(range(cores)) | beam.Map(meet))
+    threads = Runner(flags).collect(lambda p: p | beam.Create(range(cores)) | beam.Map(meet), int)
     assert len(set(threads)) == cores
 
 
@@ -40,7 +42,7 @@ def open_sockets(_=None):
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 def test_a_local_run_has_no_socket_open():
     before = open_sockets()
-    found = Runner().collect(lambda p: p | beam.Create(range(4)) | beam.Map(open_sockets))
+    found = Runner().collect(lambda p: p | beam.Create(range(4)) | beam.Map(open_sockets), set)
     assert set().union(*found) <= before
 
 
@@ -62,4 +64,22 @@ def test_results_pass_through_a_folder_that_other_users_cannot_read(tmp_path, mo
         folders = tmp_path.glob("_tagbeam-*")
         return pipeline | beam.Create([folder.stat().st_mode & 0o777 for folder in folders])
 
-    assert Runner().collect(modes) == [0o700]
+    assert Runner().collect(modes, int) == [0o700]
+
+
+def test_whoever_can_write_the_shared_folder_runs_no_code_on_the_driver(tmp_path, monkeypatch):
+    class Trap:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "sprung"),)
+
+    run = Runner.run
+
+    def run_and_swap(*arguments):
+        run(*arguments)
+        (result,) = tmp_path.glob("*/result")
+        result.write_bytes(pickle.dumps(Trap()))
+
+    monkeypatch.setattr(Runner, "run", run_and_swap)
+    with pytest.raises(JobError, match="not what the workers should have left"):
+        Runner().collect(lambda p: p | beam.Create([1]), int, str(tmp_path))
+    assert not (tmp_path / "sprung").exists()

@@ -4,7 +4,6 @@ import pytest
 from hmmcore.counting import Counter
 from hmmcore.estimation import estimate
 from hmmcore.lists import tagged_batch_of
-from tagbeam.jobs.runner import Runner
 from tagbeam.transforms.count import CountPartitions, GatherCounts, MergeCounts
 
 
@@ -27,7 +26,7 @@ def test_any_grouping_merges_to_the_same_counts(batches, model, accumulators, co
 
 
 @pytest.mark.parametrize("partitions", [1, 13])
-def test_partitions_and_early_flushes_do_not_change_the_model(batches, model, partitions):
+def test_partitions_and_early_flushes_do_not_change_the_model(collect, batches, model, partitions):
     count = CountPartitions(partitions, flush_entries=1)
-    (counts,) = Runner().collect(lambda p: p | beam.Create(batches) | count | GatherCounts())
+    (counts,) = collect(lambda p: p | beam.Create(batches) | count | GatherCounts())
     assert estimate(counts).to_bytes() == model.to_bytes()

@@ -1,13 +1,12 @@
 import apache_beam as beam
 from apache_beam.ml.inference.base import KeyedModelHandler, RunInference
 
-from tagbeam.jobs.runner import Runner
 from tagbeam.transforms.inference import TaggerHandler
 
 
-def test_run_inference_gives_the_tags_of_plain_python(model_path, sentences, tagger):
+def test_run_inference_gives_the_tags_of_plain_python(collect, model_path, sentences, tagger):
     handler = KeyedModelHandler(TaggerHandler(model_path, max_batch_size=7))
-    results = Runner().collect(
+    results = collect(
         lambda pipeline: pipeline | beam.Create(enumerate(sentences)) | RunInference(handler)
     )
     assert [result.example for _, result in sorted(results)] == sentences

@@ -10,7 +10,6 @@ from apache_beam.transforms.window import FixedWindows, SlidingWindows, Timestam
 
 import hmmcore
 from hmmcore.lists import batch_of
-from tagbeam.jobs.runner import Runner
 from tagbeam.transforms import TagSentences, broadcast
 
 
@@ -21,9 +20,11 @@ def placed(pair, time=beam.DoFn.TimestampParam, window=beam.DoFn.WindowParam):
 @pytest.mark.parametrize(
     ("windows", "back"), [(FixedWindows(10), [0]), (SlidingWindows(20, 10), [0, 10])]
 )
-def test_keys_timestamps_and_windows_survive_batching(sentences, tagger, model_path, windows, back):
+def test_keys_timestamps_and_windows_survive_batching(
+    collect, sentences, tagger, model_path, windows, back
+):
     many = [sentences[number % len(sentences)] for number in range(1100)]
-    found = Runner(["--direct_num_workers=1"]).collect(
+    found = collect(
         lambda p: (
             p
             | beam.Create(list(enumerate(many)), reshuffle=False)
@@ -32,7 +33,8 @@ def test_keys_timestamps_and_windows_survive_batching(sentences, tagger, model_p
             | TagSentences.PerKey(model_path)
             | beam.Map(placed)
             | "Together" >> beam.WindowInto(beam.window.GlobalWindows())
-        )
+        ),
+        "--direct_num_workers=1",
     )
     tags = enumerate(tagger.predict(many))
     assert sorted(found) == sorted((n, t, n, n // 10 * 10 - b) for n, t in tags for b in back)
@@ -67,10 +69,10 @@ def test_counters_report_the_text(sentences, tagger, model):
     }
 
 
-def test_threads_share_one_tagger(sentences):
+def test_threads_share_one_tagger(collect, sentences):
     model = hmmcore.train([[("Once", "ONLY")]])
     with mock.patch.object(broadcast, "Tagger", wraps=hmmcore.Tagger) as built:
-        runner = Runner(["--direct_num_workers=3", "--direct_runner_bundle_repeat=1"])
-        tagged = runner.collect(lambda p: p | beam.Create(sentences) | TagSentences(model))
+        flags = "--direct_num_workers=3", "--direct_runner_bundle_repeat=1"
+        tagged = collect(lambda p: p | beam.Create(sentences) | TagSentences(model), *flags)
     assert len(tagged) == len(sentences)
     assert built.call_count == 1

@@ -2,7 +2,6 @@ import apache_beam as beam
 import pytest
 
 from hmmcore.errors import SettingsError
-from tagbeam.jobs.runner import Runner
 from tagbeam.transforms import ReadCorpus, Reject, TagSentences, TagText
 
 
@@ -10,50 +9,52 @@ def pairs(sentences):
     return [list(zip(*sentence, strict=True)) for sentence in sentences]
 
 
-def both_outputs(build):
-    found = Runner().collect(lambda pipeline: build(pipeline) | beam.Flatten())
+def both_outputs(collect, build):
+    found = collect(lambda pipeline: build(pipeline) | beam.Flatten())
     rejects = [each for each in found if isinstance(each, Reject)]
     return [each for each in found if not isinstance(each, Reject)], rejects
 
 
-def test_each_text_gives_its_sentences(tagger, model):
+def test_each_text_gives_its_sentences(collect, tagger, model):
     texts = ["Dogs bark. So do foxes.", "", "One\nline"]
-    found = Runner().collect(lambda p: p | beam.Create(enumerate(texts)) | TagText.PerKey(model))
+    found = collect(lambda p: p | beam.Create(enumerate(texts)) | TagText.PerKey(model))
     assert [pairs(result) for _, result in sorted(found)] == list(map(tagger.tag_text, texts))
 
 
-def test_bad_texts_become_dead_letters(tagger, model):
+def test_bad_texts_become_dead_letters(collect, tagger, model):
     step = TagText(model, sentence_per_line=True).with_rejects()
-    results, rejects = both_outputs(lambda p: p | beam.Create(["a\nb", "我爱北京天安门", 7]) | step)
+    results, rejects = both_outputs(
+        collect, lambda p: p | beam.Create(["a\nb", "我爱北京天安门", 7]) | step
+    )
     assert list(map(pairs, results)) == [tagger.tag_sents([["a"], ["b"]])]
     assert {reject.element for reject in rejects} == {"我爱北京天安门", 7}
 
 
-def test_bad_sentences_become_dead_letters_with_their_keys(model):
+def test_bad_sentences_become_dead_letters_with_their_keys(collect, model):
     elements = [(key, ["a", ""] if key % 600 == 1 else ["a"]) for key in range(1300)]
     step = TagSentences.PerKey(model).with_rejects()
-    results, rejects = both_outputs(lambda p: p | beam.Create(elements) | step)
+    results, rejects = both_outputs(collect, lambda p: p | beam.Create(elements) | step)
     assert len(results) == 1297
     assert sorted(reject.element for reject in rejects) == elements[1::600]
 
 
-def test_bad_records_become_dead_letters(tmp_path):
+def test_bad_records_become_dead_letters(collect, tmp_path):
     (tmp_path / "x.pos").write_text("a/X b/X\nbad\nc/X\n")
-    batches, (reject,) = both_outputs(lambda p: p | ReadCorpus(tmp_path).with_rejects())
+    batches, (reject,) = both_outputs(collect, lambda p: p | ReadCorpus(tmp_path).with_rejects())
     assert sum(batch.word_count for batch in batches) == 3
     assert (reject.element, reject.line, reject.offset) == ("bad\n", 2, 8)
 
 
-def test_both_transforms_give_the_analyses_of_plain_python(tagger, model):
+def test_both_transforms_give_the_analyses_of_plain_python(collect, tagger, model):
     words, create = ["The", "blorf", "ran"], beam.Create(["The blorf ran"])
-    text = Runner().collect(lambda p: p | create | TagText(model, n_best=2))
+    text = collect(lambda p: p | create | TagText(model, n_best=2))
     assert text == [[tagger.analyze(words, n_best=2)]]
     step = TagSentences.PerKey(model, confidence=True)
-    keyed = Runner().collect(lambda p: p | beam.Create([(7, words)]) | step)
+    keyed = collect(lambda p: p | beam.Create([(7, words)]) | step)
     assert keyed == [(7, tagger.analyze(words))]
 
 
-def test_steps_with_one_model_keep_their_own_lexicons(model):
+def test_steps_with_one_model_keep_their_own_lexicons(collect, model):
     lexicons = [None, {"the": ["VERB"]}, {"the": ["ADV"]}]
 
     def build(pipeline):
@@ -61,11 +62,11 @@ def test_steps_with_one_model_keep_their_own_lexicons(model):
         steps = [TagSentences(model, lexicon=lexicon) for lexicon in lexicons]
         return [words | f"Tag{n}" >> step for n, step in enumerate(steps)] | beam.Flatten()
 
-    assert sorted(each.tags[0] for each in Runner().collect(build)) == ["ADV", "DET", "VERB"]
+    assert sorted(each.tags[0] for each in collect(build)) == ["ADV", "DET", "VERB"]
 
 
-def test_a_bad_lexicon_fails_the_pipeline_despite_dead_letters(model, tmp_path):
+def test_a_bad_lexicon_fails_the_pipeline_despite_dead_letters(collect, model, tmp_path):
     (tmp_path / "my.lex").write_text("the NN\n")
     step = TagText(model, lexicon=tmp_path / "my.lex").with_rejects()
     with pytest.raises(SettingsError, match=r"my\.lex:1: the model has no tag 'NN'"):
-        both_outputs(lambda p: p | beam.Create(["the"]) | step)
+        both_outputs(collect, lambda p: p | beam.Create(["the"]) | step)

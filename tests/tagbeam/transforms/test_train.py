@@ -1,21 +1,20 @@
 import apache_beam as beam
 from apache_beam.transforms.window import FixedWindows
 
-from tagbeam.jobs.runner import Runner
 from tagbeam.transforms import ReadCorpus, TagSentences, TrainModel
 
 
-def test_sentences_in_any_windows_give_one_model(training, model):
-    (trained,) = Runner().collect(
+def test_sentences_in_any_windows_give_one_model(collect, training, model):
+    (trained,) = collect(
         lambda p: p | beam.Create(training) | beam.WindowInto(FixedWindows(1)) | TrainModel()
     )
     assert trained.to_bytes() == model.to_bytes()
 
 
-def test_one_pipeline_can_train_and_tag(sample, sentences, tagger):
+def test_one_pipeline_can_train_and_tag(collect, sample, sentences, tagger):
     def build(pipeline):
         model = pipeline | ReadCorpus(sample / "tr*.pos") | TrainModel()
         return pipeline | beam.Create(sentences) | TagSentences(model)
 
     expected = zip(sentences, tagger.predict(sentences), strict=True)
-    assert sorted(Runner().collect(build)) == sorted(expected)
+    assert sorted(collect(build)) == sorted(expected)

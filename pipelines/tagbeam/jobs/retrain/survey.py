@@ -121,7 +121,7 @@ def _count(
     registry.make_folders("counts")
     store = StoreCounts(plan_shards(files, options, SHARD_SIZE), options, registry.path(prefix))
     pieces: dict[str, list[PieceCounts]] = collections.defaultdict(list)
-    for piece in sorted(runner.collect(lambda p: p | store, registry.path("scratch"))):
+    for piece in sorted(runner.collect(lambda p: p | store, PieceCounts, registry.path("scratch"))):
         pieces[piece.path].append(piece)
 
     counted = {}

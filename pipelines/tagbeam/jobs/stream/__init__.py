@@ -117,7 +117,7 @@ class Stream:
     def _tag(self, outputs: dict[str, Arrival], served: Served, copy: str) -> None:
         files = [InputFile(arrival.path, arrival.path, 0) for arrival in outputs.values()]
         step = TagArrivals(files, copy, self._options, self._folder.work)
-        found: list[Outcome] = self._runner.collect(lambda p: p | step, self._folder.work)
+        found = self._runner.collect(lambda p: p | step, Outcome, self._folder.work)
         outcomes = {outcome.path: outcome for outcome in found}
         stamps = storage.stamps(list(outcomes))
         for name, arrival in outputs.items():

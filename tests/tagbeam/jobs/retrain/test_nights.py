@@ -11,7 +11,7 @@ from tagbeam.jobs.retrain import candidate, survey
 from tagbeam.jobs.runner import Runner
 from tagbeam.models import load_model, resolve_model
 from tagbeam.shards import Piece
-from tagbeam.transforms import TagSentences
+from tagbeam.transforms import TaggedSentence, TagSentences
 
 # The sample is so small that honest changes move its accuracy by a point.
 LENIENT = ("--tolerance", 3)
@@ -274,5 +274,5 @@ def test_a_pipeline_keeps_to_the_version_that_it_was_built_with(begun, sentences
         begun.night()
         return tagged
 
-    assert sorted(list(each.tags) for each in Runner().collect(build)) == sorted(expected)
+    assert sorted(each.tags for each in Runner().collect(build, TaggedSentence)) == sorted(expected)
     assert hmmcore.Tagger(load_model(begun.registry)).predict(sentences) != expected
