@@ -1,11 +1,10 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
-KERNEL_SOURCES := $(shell find hmmcore -name '*.py')
 
 .PHONY: install demo test test-install test-cluster lint bench accuracy clean
 
-install: $(VENV)/installed $(VENV)/kernels-checked
+install: $(VENV)/installed
 
 demo: install
 	$(BIN)/tagbeam demo
@@ -36,8 +35,7 @@ accuracy: install $(VENV)/peers-installed
 
 clean:
 	deploy/cluster/cluster.sh stop
-	rm -rf $(VENV) .cluster build dist *.egg-info
-	find hmmcore -name '*.nb[ic]' -delete
+	rm -rf $(VENV) .cluster build dist *.egg-info hmmcore/__pycache__
 
 $(VENV)/installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "tagbeam needs Python 3.11 or newer. Name one, as in: make demo PYTHON=python3.12")'
@@ -47,9 +45,4 @@ $(VENV)/installed: pyproject.toml
 
 $(VENV)/peers-installed: $(VENV)/installed
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[bench]'
-	@touch $@
-
-# numba's cache notices an edit to a kernel's own file, but not to a function that it calls.
-$(VENV)/kernels-checked: $(KERNEL_SOURCES) | $(VENV)/installed
-	@find hmmcore -name '*.nb[ic]' -delete
 	@touch $@

@@ -21,7 +21,7 @@ import numba
 import numpy as np
 from corpora import read
 
-from hmmcore.compiled import F64, I32, I64, U8
+from hmmcore.compiled import F64, I32, I64, U8, kernel
 from hmmcore.vocabulary import Vocabulary, pack, spans_of
 
 SUFFIXES = {"wordtag": ".pos", "tokens": ".tok"}
@@ -125,7 +125,7 @@ def _coin(text: U8, start: int, stop: int, rank: int, out: U8, at: int) -> int:
     return _copy(text, ending, stop, out, at)
 
 
-@numba.njit(cache=True, nogil=True, _nrt=False, error_model="numpy")
+@kernel
 def _fill(language: Language, picks: I64, luck: F64, tagged: bool, out: U8, spans: I32) -> int:
     """Write one word for each of `luck`, and return the number of bytes."""
     text, places, at, done = language.text, language.spans, 0, 0

@@ -11,10 +11,9 @@ COPY pipelines /tmp/source/pipelines
 RUN pip install --no-cache-dir "apache-beam==${BEAM_VERSION}" "/tmp/source[aws,gcp]" \
     && rm -r /tmp/source
 
-# The demo compiles the kernels for the builder's CPU. On another CPU numba compiles them again,
-# so every user id may write to the cache.
-ENV NUMBA_CACHE_DIR=/var/cache/tagbeam
-RUN tagbeam demo && chmod -R a+rwX "${NUMBA_CACHE_DIR}"
+# The demo compiles the kernels for the builder's CPU, into the install. Every user reads them
+# there, and only root can change them.
+RUN tagbeam demo
 
 # Beam's entry point would otherwise make a virtual environment at each start.
 ENV RUN_PYTHON_SDK_IN_DEFAULT_ENVIRONMENT=1

@@ -10,8 +10,9 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import event
 from numpy.typing import NDArray
+
+from hmmcore.kernel_cache.cache import KernelCache
 
 Bools = NDArray[np.bool_]
 U8 = NDArray[np.uint8]
@@ -27,33 +28,33 @@ int64 = cast(Callable[[Any], int], np.int64)
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_announced: set[bool] = set()
 
 
-class _CompileNotice(event.Listener):  # type: ignore[misc]
-    """Explains the first run's wait. numba sends no event for a kernel from its cache."""
-
-    _given = False
-
-    def on_start(self, _event: object) -> None:
-        if not self._given:
-            self._given = True
-            logging.getLogger(__name__).info("Compiling for this machine. Later runs skip this.")
-
-    def on_end(self, _event: object) -> None:
-        pass
+def _announce(obstacle: str | None) -> None:
+    """Explain the wait once, and say once if later runs will wait too."""
+    log, kept = logging.getLogger(__name__), obstacle is None
+    if kept and not _announced:
+        log.info("Compiling for this machine. Later runs skip this.")
+    elif not kept and False not in _announced:
+        log.info("Compiling for this machine. The result cannot be kept: %s.", obstacle)
+    _announced.add(kept)
 
 
-event.register("numba:compile", _CompileNotice())
+def _cached(function: _Function, **options: bool) -> _Function:
+    dispatcher = numba.njit(**options, **_OPTIONS)(function)
+    dispatcher._cache = KernelCache(function, _announce)
+    return cast(_Function, dispatcher)
 
 
 def kernel(function: _Function) -> _Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
-    return cast(_Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+    return _cached(function, nogil=True)
 
 
 def object_kernel(function: _Function) -> _Function:
     """Compile a function that reads or makes Python objects, and so must hold the GIL."""
-    return cast(_Function, numba.njit(cache=True, **_OPTIONS)(function))
+    return _cached(function)
 
 
 def inlined(function: _Function) -> _Function:

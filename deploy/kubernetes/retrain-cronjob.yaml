@@ -39,8 +39,6 @@ spec:
                 # Threads, to match the request. For a cluster, put its options here instead,
                 # such as --runner=FlinkRunner and --flink_master=flink:8081.
                 - --direct_num_workers=2
-              env:
-                - {name: NUMBA_CACHE_DIR, value: /tmp/numba}
               envFrom:
                 - secretRef: {name: tagbeam-store, optional: true}
               resources:
