@@ -1,3 +1,4 @@
+import gzip
 import os
 import subprocess
 import sys
@@ -58,6 +59,22 @@ def model_path(model, tmp_path_factory):
 def tagged_text(tagger, sentences):
     """What the Python API makes of `text`, as word/TAG lines."""
     return "".join(" ".join(map("/".join, tagged)) + "\n" for tagged in tagger.tag_sents(sentences))
+
+
+@pytest.fixture
+def treebank(tmp_path, training, heldout):
+    """The bundled sample as a treebank's folder, in which each part has a compressed copy."""
+    folder = tmp_path / "treebank"
+    folder.mkdir()
+    (folder / "LICENSE.txt").write_text("Terms of use\n")
+    for part, sentences in {"train": training, "dev": heldout[:9], "test": heldout}.items():
+        text = "".join(
+            "".join(f"{n}\t{word}\t_\t{tag}" + "\t_" * 6 + "\n" for n, (word, tag) in rows) + "\n"
+            for rows in (enumerate(sentence, 1) for sentence in sentences)
+        ).encode()
+        (folder / f"xx_toy-ud-{part}.conllu").write_bytes(text)
+        (folder / f"xx_toy-ud-{part}.conllu.gz").write_bytes(gzip.compress(text))
+    return folder
 
 
 @pytest.fixture

@@ -5,10 +5,11 @@ from hmmcore.evaluation import Score
 from hmmcore.formats import ReadOptions
 from hmmcore.user_lexicon import UserLexicon
 from tagbeam import progress
-from tagbeam.inputs import Inputs, match_inputs
+from tagbeam.corpus_files import corpus_files
+from tagbeam.inputs import Inputs
 from tagbeam.jobs.runner import Runner
 from tagbeam.lexicons import check_lexicon
-from tagbeam.models import load_model
+from tagbeam.models import load_model, resolve_model
 from tagbeam.rejects import RejectsFile, gathering
 from tagbeam.shards import plan_shards
 from tagbeam.transforms.read import ReadShards
@@ -27,10 +28,11 @@ def evaluate(
     lexicon: UserLexicon | None = None,
 ) -> Score:
     """Tag the words of tagged files anew, and compare."""
+    model = resolve_model(model)  # Once, or a promotion could bring a second version into the job.
     loaded = load_model(model)
     check_lexicon(lexicon, loaded)
     options = options.for_model(loaded)
-    files = match_inputs(gold)
+    files = corpus_files(gold, "scoring")
     shards = plan_shards(files, options, shard_size)
     with (
         progress.showing("Scoring", sum(file.size for file in files), when=runner.is_local),

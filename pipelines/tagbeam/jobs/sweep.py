@@ -9,7 +9,8 @@ from hmmcore.experiment import Findings
 from hmmcore.formats import ReadOptions
 from hmmcore.settings import Settings
 from tagbeam import progress, storage
-from tagbeam.inputs import InputFile, Inputs, match_inputs
+from tagbeam.corpus_files import corpus_files, plain_path
+from tagbeam.inputs import InputFile, Inputs
 from tagbeam.jobs.runner import Runner
 from tagbeam.rejects import RejectsFile, gathering
 from tagbeam.shards import plan_shards
@@ -30,8 +31,8 @@ def sweep(
     rejects: RejectsFile | None = None,
 ) -> Findings:
     """Train on `inputs` with each of the grid's settings, and score on `test`."""
-    test_files = match_inputs(test)
-    files = _held_apart(match_inputs(inputs), test_files)
+    test_files = corpus_files(test, "scoring")
+    files = _held_apart(corpus_files(inputs), test_files)
     corpus = plan_shards(files, options, shard_size)
     gold = plan_shards(test_files, options, shard_size)
     shards = corpus + [shard for shard in gold if shard not in corpus]
@@ -53,9 +54,9 @@ def sweep(
 
 
 def _held_apart(files: list[InputFile], test: list[InputFile]) -> list[InputFile]:
-    """The training files without the test files, which a folder or a glob may have taken in."""
-    held_out = {storage.identity(file.path) for file in test}
-    others = [file for file in files if storage.identity(file.path) not in held_out]
+    """The training files without the test files and their twins, which a folder may hold too."""
+    held_out = {storage.identity(plain_path(file)) for file in test}
+    others = [file for file in files if storage.identity(plain_path(file)) not in held_out]
     if not others:
         _log.warning("The test files are the training files, so no word is unseen.")
     elif len(others) < len(files):

@@ -4,11 +4,13 @@ import os
 
 import apache_beam as beam
 
+from hmmcore.counts import BUCKETS
 from hmmcore.formats import ReadOptions
 from hmmcore.model import FORMAT, Model
 from hmmcore.settings import Settings
 from tagbeam import progress, storage
-from tagbeam.inputs import InputFile, Inputs, match_inputs
+from tagbeam.corpus_files import corpus_files
+from tagbeam.inputs import InputFile, Inputs
 from tagbeam.jobs.runner import Runner
 from tagbeam.models import save_model
 from tagbeam.rejects import RejectsFile, gathering
@@ -18,7 +20,6 @@ from tagbeam.transforms.read import ReadShards
 from tagbeam.transforms.train import TrainModel
 
 _BYTES_PER_PARTITION = 128 << 20
-_MOST_PARTITIONS = 512
 
 
 def train(
@@ -32,7 +33,7 @@ def train(
     rejects: RejectsFile | None = None,
 ) -> Model:
     """Train on tagged files and write the model to `output`, which a failure leaves as it was."""
-    files = match_inputs(inputs)
+    files = corpus_files(inputs)
     shards = plan_shards(files, options, shard_size)
     size = sum(file.size for file in files)
     partitions = size // _BYTES_PER_PARTITION
@@ -50,7 +51,7 @@ def train(
             lambda pipeline: (
                 pipeline
                 | ReadShards(shards, options, skipped)
-                | TrainModel(settings, min(max(partitions, PARTITIONS), _MOST_PARTITIONS))
+                | TrainModel(settings, min(max(partitions, PARTITIONS), BUCKETS))
                 | "Save" >> beam.Map(_save, storage.absolute(output))
             ),
             bytes,

@@ -13,7 +13,8 @@ from hmmcore.errors import TaggerError
 from hmmcore.formats import ReadOptions
 from hmmcore.reading import Chunk, Reject
 from tagbeam import progress, rejects
-from tagbeam.inputs import Inputs, match_inputs
+from tagbeam.corpus_files import corpus_files
+from tagbeam.inputs import Inputs
 from tagbeam.shards import Piece, Shard, plan_shards
 from tagbeam.transforms import dead_letters, metrics
 
@@ -123,7 +124,7 @@ class ReadCorpus(beam.PTransform):
         return skipping
 
     def expand(self, begin: beam.pvalue.PBegin) -> Any:
-        shards = plan_shards(match_inputs(self.inputs), self.options, self.shard_size)
+        shards = plan_shards(corpus_files(self.inputs), self.options, self.shard_size)
         if not self._skips:
             return begin | ReadShards(shards, self.options)
         step = beam.ParDo(_ReadBatchesAndRejects(self.options))

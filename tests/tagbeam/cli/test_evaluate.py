@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from tagbeam.registry.pointer import read_pointer
+
 
 def test_the_figures_are_those_of_plain_python(cli, sample, model_path, heldout, sentences, tagger):
     gold = [tag for sentence in heldout for _, tag in sentence]
@@ -17,3 +19,19 @@ def test_the_figures_are_those_of_plain_python(cli, sample, model_path, heldout,
 def test_nothing_to_score_is_an_error(cli, tmp_path, model_path):
     (tmp_path / "a.pos").touch()
     assert "no tagged words" in cli("evaluate", tmp_path, "-m", model_path, code=1).stderr
+
+
+def test_a_treebanks_folder_is_scored_on_its_test_text_once(cli, treebank, sample, model_path):
+    scored = cli("evaluate", treebank, "-m", model_path).stdout
+    assert scored == cli("evaluate", sample / "heldout.pos", "-m", model_path).stdout
+
+
+def test_a_promotion_during_the_job_does_not_change_its_model(cli, tmp_path, registry, monkeypatch):
+    def promote_after_reading(path):
+        pointer = read_pointer(path)
+        registry.point_at(2)
+        return pointer
+
+    monkeypatch.setattr("tagbeam.models.read_pointer", promote_after_reading)
+    (tmp_path / "a.pos").write_text("x/V1\n")
+    assert "100.00%" in cli("evaluate", tmp_path / "a.pos", "-m", registry.path).stdout

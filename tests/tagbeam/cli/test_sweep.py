@@ -1,3 +1,4 @@
+import gzip
 import json
 import shutil
 import sys
@@ -100,3 +101,15 @@ def test_accuracy_rises_and_falls_on_brown(cli, corpora):
     row = {cell["whole_words"]: cell["accuracy"] for cell in cells if cell["ending_length"] == 3}
     assert max(row.values()) - 0.005 >= max(row[0], row["all"])
     assert max(cell["accuracy"] for cell in cells) >= 0.959
+
+
+def test_a_treebanks_folder_serves_as_both_texts(cli, sweep, treebank):
+    assert cli("sweep", treebank, "--test", treebank, *SMALL).stdout == sweep(*SMALL).stdout
+
+
+def test_a_compressed_copy_of_the_test_file_is_held_out_too(cli, sweep, sample, tmp_path):
+    for name in ("train.pos", "heldout.pos"):
+        shutil.copy(sample / name, tmp_path)
+    test = tmp_path / "heldout.pos.gz"
+    test.write_bytes(gzip.compress((sample / "heldout.pos").read_bytes()))
+    assert cli("sweep", tmp_path, "--test", test, *SMALL).stdout == sweep(*SMALL).stdout

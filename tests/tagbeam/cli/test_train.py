@@ -2,6 +2,8 @@ import gzip
 
 import pytest
 
+from hmmcore.counts import BUCKETS, Counts
+
 
 @pytest.mark.parametrize(("shard_size", "workers"), [(10**6, 1), (9001, 2), (997, 3)])
 def test_the_artifact_is_that_of_plain_python(cli, tmp_path, sample, model, shard_size, workers):
@@ -51,3 +53,21 @@ def test_the_model_replaces_an_earlier_model_but_no_other_file(cli, tmp_path):
     first = (tmp_path / "model").read_bytes()
     cli("train", other, "-o", tmp_path / "model")
     assert (tmp_path / "model").read_bytes() != first
+
+
+def test_a_treebanks_folder_trains_on_its_training_text_once(python, treebank, tmp_path, model):
+    output = tmp_path / "en.hmm"
+    _, messages = python("-m", "tagbeam", "train", treebank, "-o", output).communicate()
+    assert "training reads xx_toy-ud-train.conllu" in messages
+    assert "Copies left out" in messages
+    assert output.read_bytes() == model.to_bytes()
+
+
+def test_a_vast_corpus_gets_no_more_partitions_than_can_be_filled(
+    cli, tmp_path, sample, monkeypatch
+):
+    asked, partition = set(), Counts.partition
+    monkeypatch.setattr("tagbeam.jobs.train._BYTES_PER_PARTITION", 1)
+    monkeypatch.setattr(Counts, "partition", lambda self, n: asked.add(n) or partition(self, n))
+    cli("train", sample / "heldout.pos", "-o", tmp_path / "en.hmm")
+    assert asked == {BUCKETS}

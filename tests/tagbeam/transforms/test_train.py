@@ -18,3 +18,8 @@ def test_one_pipeline_can_train_and_tag(collect, sample, sentences, tagger):
 
     expected = zip(sentences, tagger.predict(sentences), strict=True)
     assert sorted(collect(build)) == sorted(expected)
+
+
+def test_a_treebanks_folder_is_read_as_its_training_text_once(collect, treebank, model):
+    (trained,) = collect(lambda p: p | ReadCorpus(treebank) | TrainModel())
+    assert trained.to_bytes() == model.to_bytes()
