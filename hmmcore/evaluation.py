@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -13,6 +13,7 @@ import numpy as np
 from hmmcore.batch import Batch
 from hmmcore.errors import InputError
 from hmmcore.examples import Examples, example_at, sample
+from hmmcore.novelty import Novelty, training_files
 from hmmcore.tagger import Tagger
 from hmmcore.vocabulary import distinct
 
@@ -56,6 +57,7 @@ class Score:
         model_tags: the tags that the model can give.
         outcomes: sentences by (words with a gold tag, words that were right).
         examples: some errors of each confusion, if they were asked for.
+        files: how new each file's words are to the model. Batches with no source count under "".
     """
 
     confusions: Mapping[tuple[str, str], int] = field(default_factory=dict)
@@ -67,13 +69,17 @@ class Score:
     model_tags: frozenset[str] = frozenset()
     outcomes: Mapping[tuple[int, int], int] = field(default_factory=dict)
     examples: Examples = field(default_factory=dict)
+    files: Mapping[str, Novelty] = field(default_factory=dict)
 
     @staticmethod
     def merge(parts: Iterable[Score]) -> Score:
         scores = list(parts)
         confusions: Counter[tuple[str, str]] = Counter()
         outcomes: Counter[tuple[int, int]] = Counter()
+        files: dict[str, list[Novelty]] = defaultdict(list)
         for part in scores:
+            for name, novelty in part.files.items():
+                files[name].append(novelty)
             confusions.update(part.confusions)
             outcomes.update(part.outcomes)
         return Score(
@@ -91,6 +97,7 @@ class Score:
                 for confusion, examples in part.examples.items()
                 for example in examples
             ),
+            files={name: Novelty.merge(files[name]) for name in sorted(files)},
         )
 
     @property
@@ -139,6 +146,11 @@ class Score:
         middle = (share + pull / 2) / (1 + pull)
         reach = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
         return max(middle - reach, 0.0), min(middle + reach, 1.0)
+
+    @property
+    def trained_on(self) -> list[str]:
+        """The files that the model was evidently trained on, and whose accuracy is too high."""
+        return training_files(self.files)
 
     def by_tag(self) -> list[TagScore]:
         """Every tag that occurs on either side, the commonest in the gold text first."""
@@ -214,6 +226,7 @@ def score(tagger: Tagger, batch: Batch, *, examples: bool = False) -> Score:
             )
             for word in shown
         ),
+        files={batch.source or "": Novelty.of(tagger.model, batch, scored, decoded.known)},
     )
 
 

@@ -48,13 +48,12 @@ def _next_steps(treebank: Treebank) -> str:
     if not treebank.has_text:
         return "This treebank comes without its words. Its repository says how to add them."
     train, test = (
-        [str(file) for file in treebank.files if f"-ud-{part}" in file.name]
-        for part in ("train", "test")
+        any(f"-ud-{part}" in file.name for file in treebank.files) for part in ("train", "test")
     )
     if not train:
         return "This treebank has no training set. Use it with tagbeam evaluate."
     model = treebank.files[0].name.partition("-")[0] + ".hmm"
-    commands = [["tagbeam", "train", *train, "-o", model]]
+    commands = [["tagbeam", "train", str(treebank.folder), "-o", model]]
     if test:
-        commands.append(["tagbeam", "evaluate", *test, "-m", model])
+        commands.append(["tagbeam", "evaluate", str(treebank.folder), "-m", model])
     return "\n  ".join(["Next:", *map(shlex.join, commands)])

@@ -32,6 +32,7 @@ _JSON_FIELDS = (
     "unknown_accuracy",
     "sentences",
     "sentence_accuracy",
+    "trained_on",
 )
 
 
@@ -84,7 +85,7 @@ def evaluate(
     if report:
         from tagbeam.report.page import render
 
-        storage.write(report, render(score, model, inputs))
+        storage.write(report, render(score, model, list(score.files)))
         notes.append(f"Report: {report}")
     click.echo(json.dumps(_as_json(score)) if as_json else all_tables(score))
     stopwatch.report("Scored", score.tokens, " ".join(notes), skipped)

@@ -9,7 +9,7 @@ import click
 
 from tagbeam.cli.tables import aligned
 from tagbeam.cli.terminal import printable
-from tagbeam.report import percent, summary
+from tagbeam.report import caution, percent, summary
 
 if TYPE_CHECKING:
     from hmmcore.evaluation import Score
@@ -20,7 +20,7 @@ _CONFUSIONS = 10
 def all_tables(score: Score) -> str:
     """The accuracy comes last, so that a long tag set does not push it off the screen."""
     tables = [_tag_table(score), _confusion_table(score), accuracy_table(score)]
-    return "\n\n".join(filter(None, tables))
+    return "\n\n".join(filter(None, [*tables, printable(caution(score))]))
 
 
 def accuracy_table(score: Score) -> str:

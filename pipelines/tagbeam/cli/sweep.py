@@ -20,6 +20,8 @@ from tagbeam.cli.options import (
 )
 from tagbeam.cli.summary import Stopwatch
 from tagbeam.cli.tables import aligned
+from tagbeam.cli.terminal import printable
+from tagbeam.report import caution
 
 if TYPE_CHECKING:
     from hmmcore.experiment import Cell, Findings
@@ -151,3 +153,5 @@ def _conclusions(findings: Findings) -> Iterator[str]:
     )
     unseen = f"{default.unknown:,} ({default.unknown / default.tokens:.1%})"
     yield f"Test: {default.tokens:,} words, {unseen} unseen."
+    if warning := caution(default):
+        yield printable(warning)

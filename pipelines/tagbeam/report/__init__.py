@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from tagbeam.wording import some_of
+
 if TYPE_CHECKING:
     from hmmcore.evaluation import Score
 
@@ -21,3 +23,16 @@ def summary(score: Score) -> list[tuple[str, str, str, str]]:
         ("Unknown words", f"{score.unknown:,}", percent(score.unknown_accuracy), ""),
         ("Whole sentences", f"{score.sentences:,}", percent(score.sentence_accuracy), ""),
     ]
+
+
+def caution(score: Score) -> str:
+    """What a reader must know before they trust the figures, if there is anything."""
+    if not (files := score.trained_on):
+        return ""
+    unknown = sum(score.files[name].unknown for name in files)
+    expected = sum(score.files[name].rare for name in files)
+    return (
+        f"The model was evidently trained on {some_of(files)}. Unknown words there: {unknown:,}, "
+        f"where new text would have about {expected:,}. "
+        "So these figures are too high. Score text that training did not see."
+    )

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import jinja2
 
 from hmmcore.evaluation import Score
-from tagbeam.report import percent, summary
+from tagbeam.report import caution, percent, summary
+from tagbeam.wording import some_of
 
 # More tags than this do not fit across a screen with their counts legible.
 _MAP_TAGS = 28
@@ -48,7 +49,8 @@ def render(score: Score, model: str, gold: Sequence[str]) -> bytes:
     page = pages.get_template("page.html").render(
         score=score,
         model=model,
-        gold=gold,
+        gold=some_of(gold),
+        caution=caution(score),
         summary=summary(score),
         tags=score.by_tag(),
         heat=_heat_map(score),

@@ -13,19 +13,30 @@ from tagbeam.tagging import Tally
 from tagbeam.transforms import metrics
 from tagbeam.transforms.broadcast import Artifact, ModelSource, broadcast
 
+_FILES_PER_PART = 8
+
 
 class MergeScores(beam.CombineFn):
-    def create_accumulator(self) -> Score:
-        return Score.merge([])
+    """An accumulator is a running total followed by the parts that are waiting.
 
-    def add_input(self, total: Score, part: Score) -> Score:
-        return Score.merge([total, part])
+    The total has an entry for each file, so merging every part at once would take quadratic time.
+    """
 
-    def merge_accumulators(self, totals: Iterable[Score]) -> Score:
-        return Score.merge(list(totals))
+    def create_accumulator(self) -> list[Score]:
+        return []
 
-    def extract_output(self, total: Score) -> Score:
-        return total
+    def add_input(self, parts: list[Score], part: Score) -> list[Score]:
+        parts.append(part)
+        return self.compact(parts) if len(parts) > len(parts[0].files) // _FILES_PER_PART else parts
+
+    def merge_accumulators(self, accumulators: Iterable[list[Score]]) -> list[Score]:
+        return self.compact([part for parts in accumulators for part in parts])
+
+    def compact(self, parts: list[Score]) -> list[Score]:
+        return [Score.merge(parts)]
+
+    def extract_output(self, parts: list[Score]) -> Score:
+        return Score.merge(parts)
 
 
 def _score(batch: Batch, artifact: Artifact, examples: bool, lexicon: UserLexicon | None) -> Score:

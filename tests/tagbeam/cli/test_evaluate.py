@@ -35,3 +35,23 @@ def test_a_promotion_during_the_job_does_not_change_its_model(cli, tmp_path, reg
     monkeypatch.setattr("tagbeam.models.read_pointer", promote_after_reading)
     (tmp_path / "a.pos").write_text("x/V1\n")
     assert "100.00%" in cli("evaluate", tmp_path / "a.pos", "-m", registry.path).stdout
+
+
+def test_training_text_among_the_gold_is_named_in_every_result(cli, tmp_path, sample, model_path):
+    seen, report = tmp_path / "<b>\x1b.pos", tmp_path / "report.html"
+    seen.write_bytes((sample / "train.pos").read_bytes())
+    honest = ["evaluate", sample / "heldout.pos", "-m", model_path, "--report", report]
+    assert "trained on" not in cli(*honest).stdout + report.read_text()
+    assert json.loads(cli(*honest, "--json").stdout)["trained_on"] == []
+    table = cli(*honest, seen).stdout
+    assert f"trained on {tmp_path}/<b>\\x1b.pos. Unknown words there: 0," in table
+    assert f"trained on {tmp_path}/&lt;b&gt;" in report.read_text()
+    assert json.loads(cli(*honest, seen, "--json").stdout)["trained_on"] == [str(seen)]
+    assert cli(*honest, seen, "--shard-size", 997, "--direct_num_workers", 3).stdout == table
+
+
+def test_many_files_score_as_their_text_in_one(cli, tmp_path, sample, model_path):
+    for number, line in enumerate((sample / "heldout.pos").read_bytes().splitlines()):
+        (tmp_path / f"{number}.pos").write_bytes(line)
+    whole = cli("evaluate", sample / "heldout.pos", "-m", model_path).stdout
+    assert cli("evaluate", tmp_path, "-m", model_path).stdout == whole

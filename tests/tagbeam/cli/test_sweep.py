@@ -113,3 +113,8 @@ def test_a_compressed_copy_of_the_test_file_is_held_out_too(cli, sweep, sample, 
     test = tmp_path / "heldout.pos.gz"
     test.write_bytes(gzip.compress((sample / "heldout.pos").read_bytes()))
     assert cli("sweep", tmp_path, "--test", test, *SMALL).stdout == sweep(*SMALL).stdout
+
+
+def test_a_test_text_that_was_trained_on_is_named(sweep, sample, tmp_path):
+    copy = shutil.copy(sample / "train.pos", tmp_path / "copy.pos")
+    assert f"evidently trained on {copy}" in sweep(*SMALL, test=copy).stdout
