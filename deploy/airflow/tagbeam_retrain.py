@@ -10,7 +10,11 @@ import subprocess
 from datetime import UTC, datetime, timedelta
 
 from airflow.sdk import Variable, dag, task
-from airflow.sdk.exceptions import AirflowFailException
+
+try:
+    from airflow.sdk.exceptions import AirflowFailException
+except ImportError:  # Airflow 3.0 and 3.1 have it only where later versions deprecate it.
+    from airflow.exceptions import AirflowFailException
 
 
 @dag(
