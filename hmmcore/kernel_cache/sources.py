@@ -37,7 +37,7 @@ def digest(module: str) -> str:
 
 @functools.cache
 def needed_by(module: str) -> frozenset[_Source]:
-    path = getattr(sys.modules[module], "__file__", None) or ""
+    path = getattr(sys.modules.get(module), "__file__", None) or ""
     if not path.endswith(".py"):
         raise OSError(f"{module} has no source file")
     found, waiting = set(), {_Source(module, path)}
