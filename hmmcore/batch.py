@@ -3,13 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Literal
 
 import numpy as np
 
 from hmmcore.compiled import I32, I64, Bools
-
-Column = Literal["upos", "xpos"]
+from hmmcore.tag_columns import Column
 
 
 @dataclass(frozen=True, eq=False)

@@ -64,6 +64,7 @@ class Chunk:
         offset: where `data` starts in the file's text, as UTF-8.
         line: the number of its first line, or a way to work that out for an error.
         stored: about how many of the file's stored bytes it took, for showing progress.
+        label: what the file is called in a new sentence ID.
     """
 
     name: str
@@ -74,6 +75,7 @@ class Chunk:
     options: ReadOptions
     gold: bool
     stored: int = 0
+    label: str = ""
 
     def batch(self) -> Batch:
         with located(self.name, self.data, self.line):
@@ -102,6 +104,7 @@ class Chunk:
 
     def _tagged(self, tagger: Tagger, display: Display | None = None) -> Tagged:
         source = self._source(self.options.for_model(tagger.model), False, lambda: tagger.splitter)
+        source = source._replace(upos_tags=tagger.model.has_upos_tags)
         options = self.options
         target = output_format(self.format, options)
         parsed = self.format.read(source)
@@ -122,7 +125,7 @@ class Chunk:
 
     def _source(self, options: ReadOptions, gold: bool, splitter: Callable[[], Splitter]) -> Source:
         check_text(self.data)
-        return Source(self.data, self.name, self.offset, options, gold, splitter)
+        return Source(self.data, self.label, self.offset, options, gold, splitter)
 
     def _skipping(
         self, work: Callable[[Chunk], _Result], reject: Callable[[Reject], object] | None

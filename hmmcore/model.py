@@ -12,11 +12,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hmmcore.artifact import Container, write_atomically
-from hmmcore.batch import Column
 from hmmcore.compiled import I32, I64, U16
 from hmmcore.counts import MAX_TAGS
+from hmmcore.errors import ArtifactError
 from hmmcore.rows import Backoff, Rows, require
 from hmmcore.settings import Settings
+from hmmcore.tag_columns import NUMBERS, Column, mostly_upos
 from hmmcore.vocabulary import END
 from hmmcore.words.spelling import LONG
 
@@ -151,6 +152,11 @@ class Model:
         """The SHA-256 of the artifact."""
         return hashlib.sha256(self.to_bytes()).hexdigest()
 
+    @cached_property
+    def has_upos_tags(self) -> bool:
+        """Column 4 of CoNLL-X holds other tags, so `column` does not tell."""
+        return mostly_upos(self.tags, self.tag_counts)
+
     def to_bytes(self) -> bytes:
         return self._artifact
 
@@ -175,7 +181,13 @@ class Model:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Model":
-        return cls.from_bytes(Path(path).read_bytes(), os.fspath(path))
+        name = os.fspath(path)
+        if Path(path).is_dir():
+            raise ArtifactError(
+                f"{name}: is a folder, not a model file. If it is a registry, load its current "
+                f"model with tagbeam.models.load_model({name!r}), and pass that to Tagger."
+            )
+        return cls.from_bytes(Path(path).read_bytes(), name)
 
     def _check(self) -> None:
         """Kernels trust these arrays, so rule out any that could lead one astray."""
@@ -184,7 +196,7 @@ class Model:
         if not (named and 0 < len(set(self.tags)) == len(self.tags) <= MAX_TAGS):
             raise ValueError("the tag set is not a list of different names within the limit")
         sizes = (self.tokens, self.sentences, self.untagged)
-        if self.column not in ("upos", "xpos") or any(type(size) is not int for size in sizes):
+        if self.column not in NUMBERS or any(type(size) is not int for size in sizes):
             raise ValueError("the corpus is not described")
         require(self.tag_counts, np.int64, states)
         if (self.tag_counts <= 0).any():

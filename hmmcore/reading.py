@@ -10,6 +10,7 @@ from hmmcore.chunk import Chunk, Reject, Tagged, check_text, located
 from hmmcore.errors import InputError
 from hmmcore.formats import FORMATS, Format, ReadOptions, named_format, output_format, recognise
 from hmmcore.formats.base import Fault, as_array
+from hmmcore.formats.labels import label_of
 from hmmcore.formats.scanning import count_lines
 from hmmcore.records import owned_by_range, whole_records, with_offsets
 from hmmcore.streams import COMPRESSIONS, decompressed_blocks, plain_blocks, transcoded
@@ -53,6 +54,7 @@ def read_chunks(
     start: int = 0,
     stop: int | None = None,
     size: int = CHUNK_SIZE,
+    label: str | None = None,
 ) -> Iterator[Chunk]:
     """Yield whole sentences as UTF-8. Ranges that tile a file yield each byte exactly once.
 
@@ -63,7 +65,9 @@ def read_chunks(
         gold: whether the tags are wanted, as for training and scoring.
         start, stop: a byte range, for a `splittable` file only.
         size: about how many bytes a chunk holds.
+        label: starts each new sentence ID. A job with several files takes it from `labels_of`.
     """
+    label = label or label_of(name.rpartition("/")[2])
     size = max(size // (options.n_best or 1), 1)  # Its output is as many times larger.
     ranged = start > 0 or stop is not None
     if ranged and not splittable(name, options):
@@ -81,7 +85,7 @@ def read_chunks(
             for offset, data in whole_records(pieces, end):
                 first = partial(_line_at, open_file, offset) if start else line
                 before, read = read, file.tell() if file.seekable() else offset + len(data)
-                yield Chunk(name, data, offset, first, format, options, gold, read - before)
+                yield Chunk(name, data, offset, first, format, options, gold, read - before, label)
                 line += count_lines(as_array(data))
         except Fault as fault:
             line = _line_at(open_file, fault.offset) if start else line

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmcore.batch import Column
 from hmmcore.compiled import F64, I64
 from hmmcore.counts import Counts
 from hmmcore.decoding.guess import Guesser
@@ -17,10 +16,10 @@ from hmmcore.estimation.endings import read_by_endings
 from hmmcore.estimation.guess import fit_guess
 from hmmcore.estimation.lexicon import in_model_order, whole_lexicon, word_totals
 from hmmcore.estimation.transitions import TRIGRAM_WEIGHT, Bigrams, smooth_bigrams, smooth_trigrams
-from hmmcore.formats.conllu import UPOS
 from hmmcore.model import Context, Endings, Guess, Lexicon, Model
 from hmmcore.rows import Backoff
 from hmmcore.settings import Settings
+from hmmcore.tag_columns import voted_column
 from hmmcore.words.features import Relatives
 from hmmcore.words.spelling import keys_of
 
@@ -57,7 +56,7 @@ def estimate(counts: Counts, settings: Settings = _DEFAULTS) -> Model:
     return Model(
         settings=settings,
         tags=counts.tags,
-        column=_column(counts),
+        column=voted_column(counts.tags, tag_counts, counts.columns),
         tokens=counts.tokens,
         sentences=counts.sentences,
         untagged=counts.untagged,
@@ -107,10 +106,3 @@ def _require_tags(counts: Counts) -> None:
             "Train on tagged text, or name the tags' column with --tag-column."
         )
     raise InputError("the corpus has no sentences. Give at least one tagged sentence.")
-
-
-def _column(counts: Counts) -> Column:
-    """The CoNLL-U column that the tags came from or, failing that, the one that can hold them."""
-    if len(counts.columns) == 1:
-        return "upos" if "upos" in counts.columns else "xpos"
-    return "upos" if UPOS.issuperset(counts.tags) else "xpos"

@@ -53,17 +53,19 @@ class Source(NamedTuple):
     """Whole records of valid UTF-8, and how to read them.
 
     Attributes:
-        name, offset: their file, and where they start in it.
+        label, offset: what their file is called in a sentence's ID, and where they start in it.
         gold: whether the tags are wanted. A missing one is then a fault.
         splitter: gives the model's splitter. Only raw text calls it.
+        upos_tags: whether the model's tags are those of Universal Dependencies.
     """
 
     data: bytes
-    name: str
+    label: str
     offset: int
     options: ReadOptions
     gold: bool
     splitter: Callable[[], Splitter]
+    upos_tags: bool = False
 
 
 class Parsed(NamedTuple):

@@ -19,7 +19,14 @@ from hmmcore.formats.base import (
     line_from,
     quoted,
 )
-from hmmcore.formats.columns_extras import HEADINGS, cells, with_confidences, with_headings
+from hmmcore.formats.columns_extras import (
+    HEADINGS,
+    cells,
+    has_headings,
+    take_in_cells,
+    with_confidences,
+    with_headings,
+)
 from hmmcore.formats.conllu import Conllu
 from hmmcore.formats.escapes import without_backslashes, without_quotes
 from hmmcore.formats.extras import Extras
@@ -27,6 +34,7 @@ from hmmcore.formats.jsonl import JsonLines
 from hmmcore.formats.layout import Layout, Row, first_sentence, is_header, layout_of
 from hmmcore.formats.markup import BOUNDARY, DOCUMENT_START, WORDS, line_kind, word_lines
 from hmmcore.formats.options import ReadOptions
+from hmmcore.formats.overwriting import Claim
 from hmmcore.formats.plain import PlainFormat
 from hmmcore.formats.rendering import Each, Field, Labels, Slices, render
 from hmmcore.formats.scanning import (
@@ -88,14 +96,26 @@ class Columns(PlainFormat):
         header, rows, ended = first_sentence(head)
         if not ended and not complete:
             return None
+        first = head[: head.index(b"\n", rows[-1].offset) + 1] if rows else b""
         if not header and Conllu().fits([row.text for row in rows], ReadOptions()):
-            return Conllu()
-        return Columns(layout_of(header, rows, head))
+            return Conllu(head=first)
+        return Columns(layout_of(header, rows, head), head=first)
 
-    def _shape(self, options: ReadOptions) -> _Shape:
+    def _shape(self, options: ReadOptions, gold: bool = False) -> _Shape:
         layout = self.layout
         wanted = options.tag_column or options.default_column
-        tag = wanted - 1 if isinstance(wanted, int) else layout.tag_index(wanted)
+        if isinstance(wanted, int):
+            tag = wanted - 1
+        else:
+            # Training that was told no column takes the tags that there are.
+            tag = layout.tag_index(wanted, gold and not options.tag_column and wanted == "upos")
+            if gold and layout.tag_sets and tag >= max(layout.width, len(layout.names)):
+                other = layout.tag_sets[0]
+                raise FileFault(
+                    0,
+                    f"the header has no column {wanted}. Pass --tag-column {other} to use the "
+                    f"tags under {other}, or correct the header.",
+                )
         if tag == layout.word_index:
             raise FileFault(0, f"column {tag + 1} holds the words. Pass another --tag-column.")
         return _Shape(
@@ -103,7 +123,7 @@ class Columns(PlainFormat):
         )
 
     def parse(self, data: bytes, offset: int, options: ReadOptions, gold: bool) -> Spans:
-        shape = self._shape(options)
+        shape = self._shape(options, gold)
         spans = Spans.room_for(len(data))
         body = max(self.layout.body - offset, 0)
         words, sentences, fault, at = _parse(as_array(data), body, shape, gold, spans)
@@ -119,12 +139,47 @@ class Columns(PlainFormat):
     def reserved(self, options: ReadOptions) -> str:
         return "\t\r\n\0" if self.layout.tabbed or self.layout.width == 1 else " \t\r\n\0"
 
+    def claim(self, options: ReadOptions) -> Claim:
+        numbered = isinstance(options.tag_column, int)
+        return self.layout.claim(self._shape(options).tag, options.default_column, numbered)
+
+    def overwrite_fault(self, source: Source, offset: int, cell: str, may_be_tag: bool) -> Fault:
+        layout, options = self.layout, source.options
+        tag = self._shape(options).tag
+        name = f" ({layout.names[tag]})" if any(layout.names[tag : tag + 1]) else ""
+        row = Row(0, line_from(source.data, source.data.rfind(b"\n", 0, offset) + 1))
+        remedy = "--output-format conllu to get the words and tags alone"
+        if len(row.fields) == layout.width >= len(layout.names) and not layout.aligned:
+            remedy = f"--tag-column {layout.width + 1} to put the tags in a new column"
+        if may_be_tag and layout.claim(tag, options.default_column, True) is Claim.TAGS:
+            remedy += f", or --tag-column {tag + 1} if the column holds tags of another set"
+        if "\t" not in row.text:
+            remedy += ". If it is part of the word, use tabs between the columns"
+        elif not may_be_tag and any(map(str.isalpha, cell)):
+            remedy += ". If the column is the text to tag, save it alone in a .txt file"
+        return Fault(
+            offset,
+            f"column {tag + 1}{name} holds {quoted(cell)}, which is not a tag of the model, and "
+            f"tagging would overwrite it. Pass {remedy}.",
+        )
+
     def filled(self, source: Source, spans: Spans, tags: Labels, extras: Extras) -> bytes:
+        layout, options, shape = self.layout, source.options, self._shape(source.options)
+        headed = has_headings(layout, self.head, shape.tag)
+        if headed or not layout.names:
+            take_in_cells(source.data, spans.slots, headed)
         if extras.confidences is None:
-            return super().filled(source, spans, tags, extras)
-        shape = self._shape(source.options)
-        data = with_confidences(source.data, spans, shape.aligned, tags, extras, extras.confidences)
-        return with_headings(data, max(self.layout.body - source.offset, 0), shape.tag)
+            data = super().filled(source, spans, tags, extras)
+        else:
+            confidences = extras.confidences
+            data = with_confidences(source.data, spans, shape.aligned, tags, extras, confidences)
+        if source.offset >= layout.body:
+            return data
+        # Beside another tag set, a new column needs its name.
+        wanted = options.tag_column or options.default_column
+        name = wanted if isinstance(wanted, str) and layout.tag_sets else None
+        body = layout.body - source.offset
+        return with_headings(data, body, shape.tag, name, headed, options.confidence)
 
     def write(self, source: Source, parsed: Parsed, tags: Labels, extras: Extras) -> bytes:
         self.check_words(parsed, b"\t\r\n\0", (BYTE_ORDER_MARK, DOCUMENT_START))

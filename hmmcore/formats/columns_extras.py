@@ -1,18 +1,32 @@
 """A tag's confidence and whether its word was known, as the two columns after the tag."""
 
+import re
+
 import numpy as np
 
 from hmmcore.compiled import F32, I32, U8, Bools, inlined, int64, kernel
-from hmmcore.formats.base import as_array
+from hmmcore.formats.base import Fault, as_array
 from hmmcore.formats.extras import DIGITS, FRACTION, Extras, digits
-from hmmcore.formats.layout import first_sentence
+from hmmcore.formats.layout import Layout, first_sentence
 from hmmcore.formats.rendering import Field, Labels, render_over
-from hmmcore.formats.scanning import TAB, find, has_prefix, line_at, skip_blanks, word_end
+from hmmcore.formats.scanning import (
+    SPACE,
+    TAB,
+    find,
+    has_prefix,
+    is_blank,
+    line_at,
+    skip_blanks,
+    skip_digits,
+    trim,
+    word_end,
+)
 from hmmcore.formats.spans import Spans
 
 HEADINGS = ["confidence", "unknown"]
 _FLAGS, _GAPS = ("known", "unknown"), " \t"
-_KNOWN, _UNKNOWN, _FRACTION = (as_array(text.encode()) for text in (*_FLAGS, FRACTION))
+_KNOWN, _UNKNOWN, _FRACTION, _NO_VALUE = (as_array(t.encode()) for t in (*_FLAGS, FRACTION, "_"))
+_OUR_CELLS = re.compile(rf"0[.,]\d+ (?:{'|'.join(_FLAGS)})")
 
 
 def cells(
@@ -39,50 +53,105 @@ def cells(
 def with_confidences(
     data: bytes, spans: Spans, aligned: bool, tags: Labels, extras: Extras, confidences: F32
 ) -> bytes:
-    """`data` with each tag and its two cells, which replace those of an earlier run."""
-    ends, tabbed = np.empty(len(spans.slots), np.int32), np.empty(len(spans.slots), bool)
-    _survey_rows(as_array(data), spans, ends, tabbed)
-    starts, joined = spans.slots[:, 0], spans.joiners != 0
+    """`data` with a tag and its two cells in each slot."""
+    tabbed = np.empty(len(spans.slots), bool)
+    _find_tabbed(as_array(data), spans, tabbed)
+    (starts, ends), joined = spans.slots.T, spans.joiners != 0
     if aligned:  # In a wider row, a run of tabs would be read as empty columns.
         starts, joined = spans.words[:, 1], np.ones_like(joined)
     return render_over(data, starts, ends, cells(tags, extras, confidences, joined, tabbed))
 
 
-def with_headings(data: bytes, body: int, tag: int) -> bytes:
-    """If there is a header row before `body`, name the new columns in it."""
+def has_headings(layout: Layout, head: bytes, tag: int) -> bool:
+    """Whether the header names our two columns, and the first sentence bears that out."""
+    if list(layout.names[tag + 1 : tag + 3]) != HEADINGS:
+        return False
+    rows = [" ".join(row.fields[tag + 1 : tag + 3]).strip(" _") for row in first_sentence(head)[1]]
+    return not any(rows) or any(map(_OUR_CELLS.fullmatch, rows))
+
+
+def take_in_cells(data: bytes, slots: I32, headed: bool) -> None:
+    """Extend each slot over the two cells of an earlier run, so that they are overwritten too.
+
+    Under their headings, the columns must go from every row, or those after them would shift.
+    """
+    if (word := _take_in_cells(as_array(data), slots, headed)) >= 0:
+        raise Fault(
+            int(slots[word, 0]),
+            "the columns confidence and unknown hold something else here than an earlier result, "
+            "and tagging would overwrite it. Rename them in the header to keep them.",
+        )
+
+
+def with_headings(
+    data: bytes, body: int, tag: int, name: str | None, had_cells: bool, has_cells: bool
+) -> bytes:
+    """If there is a header row before `body`, make it fit the rows. `name` is for a new column."""
     header = first_sentence(data[:body])[0]
     if header is None:
         return data
-    names = header.fields + ["tag"] * (len(header.fields) <= tag)
-    if names[tag + 1 : tag + 3] != HEADINGS:
-        names[tag + 1 : tag + 1] = HEADINGS
+    names = header.fields
+    if (name or has_cells) and not any(names[tag : tag + 1]):
+        names[tag : tag + 1] = [*["_"] * (tag - len(names)), name or "tag"]
+    if had_cells != has_cells:
+        names[tag + 1 : tag + 1 + len(HEADINGS) * had_cells] = HEADINGS * has_cells
+    if names == header.fields:
+        return data
     row = ("\t" if "\t" in header.text else " ").join(names).encode()
     return data[: header.offset] + data[header.offset :].replace(header.text.encode(), row, 1)
 
 
 @inlined
 def _next_cell(data: U8, at: int, end: int) -> tuple[int, int]:
-    start = skip_blanks(data, at, end)
-    return start, word_end(data, start, end)
+    """The cell after the gap at `at`. Between two tabs it is empty."""
+    while at < end and data[at] == SPACE:
+        at += 1
+    if at < end and data[at] == TAB:
+        return trim(data, at + 1, find(data, at + 1, end, TAB))
+    return at, word_end(data, at, end)
 
 
 @inlined
-def _is_cell(data: U8, cell: tuple[int, int], prefix: U8, size: int) -> bool:
-    return cell[1] - cell[0] == size and has_prefix(data, cell[0], cell[1], prefix)
+def _is(data: U8, cell: tuple[int, int], text: U8) -> bool:
+    return cell[1] - cell[0] == len(text) and has_prefix(data, cell[0], cell[1], text)
+
+
+@inlined
+def _is_blank(data: U8, cell: tuple[int, int]) -> bool:
+    return cell[0] == cell[1] or _is(data, cell, _NO_VALUE)
 
 
 @kernel
-def _survey_rows(data: U8, spans: Spans, ends: I32, tabbed: Bools) -> None:
-    """Find where each tag ends, with any cells of an earlier run, and which rows have tabs."""
-    for word in range(len(ends)):
-        after = int64(spans.slots[word, 1])
+def _take_in_cells(data: U8, slots: I32, headed: bool) -> int:
+    """Returns the first word with other cells under the headings, or -1."""
+    for word in range(len(slots)):
+        after = int64(slots[word, 1])
+        if after == len(data) or not is_blank(data[after]):
+            continue
+        if not headed and not has_prefix(
+            data, skip_blanks(data, after, len(data)), len(data), _FRACTION
+        ):
+            continue
         end = line_at(data, after)[1]
-        first = int64(min(spans.words[word, 0], spans.slots[word, 0]))
-        tabbed[word] = spans.joiners[word] == TAB or find(data, first, end, TAB) < end
         number = _next_cell(data, after, end)
         flag = _next_cell(data, number[1], end)
-        is_ours = _is_cell(data, number, _FRACTION, len(_FRACTION) + DIGITS) and (
-            _is_cell(data, flag, _KNOWN, len(_KNOWN))
-            or _is_cell(data, flag, _UNKNOWN, len(_UNKNOWN))
+        # A spreadsheet drops a number's last zeros, but only the headings can vouch for that.
+        is_ours = (_is(data, flag, _KNOWN) or _is(data, flag, _UNKNOWN)) and (
+            headed
+            or number[1] - number[0]
+            == len(_FRACTION) + DIGITS
+            == skip_digits(data, number[0] + len(_FRACTION), number[1]) - number[0]
         )
-        ends[word] = flag[1] if is_ours else after
+        if is_ours or (headed and _is_blank(data, number) and _is_blank(data, flag)):
+            slots[word, 1] = flag[1]
+        elif headed:
+            return word
+    return -1
+
+
+@kernel
+def _find_tabbed(data: U8, spans: Spans, tabbed: Bools) -> None:
+    for word in range(len(tabbed)):
+        end = line_at(data, int64(spans.slots[word, 1]))[1]
+        first = int64(min(spans.words[word, 0], spans.slots[word, 0]))
+        tabbed[word] = spans.joiners[word] == TAB or find(data, first, end, TAB) < end

@@ -1,28 +1,34 @@
 """CoNLL-U, and CoNLL-X, whose ten columns have the word and the tags in the same places."""
 
 import re
-from pathlib import PurePosixPath
 
 import numpy as np
 
-from hmmcore.batch import Column
 from hmmcore.compiled import U8, inlined, kernel
 from hmmcore.formats.base import Fault, FileFault, Parsed, Source, as_array, line_from, quoted
-from hmmcore.formats.conllu_extras import comments, misc_items, with_comments, with_confidences
+from hmmcore.formats.conllu_extras import (
+    comments,
+    has_confidences,
+    misc_items,
+    with_comments,
+    with_misc,
+    without_comments,
+)
 from hmmcore.formats.extras import Extras, texts_field
 from hmmcore.formats.options import ReadOptions
+from hmmcore.formats.overwriting import Claim
 from hmmcore.formats.plain import PlainFormat
 from hmmcore.formats.rendering import Each, Field, Labels, Numbers, Slices, render
-from hmmcore.formats.scanning import TAB, count, find, line_at, tab_field, trim
+from hmmcore.formats.scanning import TAB, count, find, line_at, skip_digits, tab_field, trim
 from hmmcore.formats.spans import Spans, add_word, end_sentence
+from hmmcore.tag_columns import NUMBERS, UPOS, Column
 
-UPOS = frozenset(
-    "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()  # noqa: SIM905
-)
+__all__ = ["UPOS", "Conllu"]
+
 _COLUMNS = 10
-_NUMBERS: dict[Column, int] = {"upos": 4, "xpos": 5}
 _ROW = re.compile(r" *\d+([-.]\d+)? *(\t[^\t]*){9}\t*")
-_HASH, _HYPHEN, _DOT, _ZERO, _ONE, _NINE = b"#-.019"
+_HEAD_CELL = re.compile(rb"(?m)^ *\d+ *(?:\t[^\t\n]*){5}\t([^\t\n]*)")
+_HASH, _HYPHEN, _DOT, _ONE = b"#-.1"
 _FINE, _COLUMN_COUNT, _BAD_ID, _NO_WORD, _NO_TAG = range(5)
 
 
@@ -44,8 +50,7 @@ class Conllu(PlainFormat):
                 f"column {number} of CoNLL-U cannot hold tags. "
                 "Pass --tag-column upos, xpos or a number from 3 to 10.",
             )
-        if options.confidence and number == _COLUMNS:
-            raise FileFault(0, "--confidence needs column 10, MISC. Pass another --tag-column.")
+        _check_room(number, options)
         spans = Spans.room_for(len(data) // 5)  # A row has at least ten bytes.
         words, sentences, fault, at = _parse(as_array(data), number - 1, gold, spans)
         if fault:
@@ -53,7 +58,31 @@ class Conllu(PlainFormat):
         return spans.first(words, sentences)
 
     def column(self, options: ReadOptions) -> Column | None:
-        return next((name for name, n in _NUMBERS.items() if n == _tag_number(options)), None)
+        return next((name for name, n in NUMBERS.items() if n == _tag_number(options)), None)
+
+    def claim(self, options: ReadOptions) -> Claim | None:
+        column, chosen = self.column(options), options.tag_column is not None
+        if self.head:  # Only its shape said CoNLL-U, and another table may have ten columns.
+            heads = _HEAD_CELL.findall(self.head)
+            if not chosen and not all(cell.strip(b" _-0123456789") == b"" for cell in heads):
+                return Claim.NOTHING
+        if column in ("upos", "xpos"):
+            return Claim.TAGS if self.head else None
+        # MISC may hold anything, also beside the tags that a model learnt from it.
+        is_models = column == options.default_column and (chosen or column != "misc")
+        return None if is_models else Claim.OTHER_DATA
+
+    def overwrite_fault(self, source: Source, offset: int, cell: str, may_be_tag: bool) -> Fault:
+        number = _tag_number(source.options)
+        if number == NUMBERS[source.options.default_column]:
+            remedy = f"Pass --tag-column {number} if it holds tags all the same, or"
+        else:
+            remedy = "Leave out --tag-column to use the model's own column, or pass"
+        return FileFault(
+            offset,
+            f"column {number} holds {quoted(cell)}, which is not a tag of the model, and tagging "
+            f"would overwrite it. {remedy} --output-format columns for the words and tags alone.",
+        )
 
     def filled(self, source: Source, spans: Spans, tags: Labels, extras: Extras) -> bytes:
         options, data = source.options, source.data
@@ -62,10 +91,12 @@ class Conllu(PlainFormat):
             first_words = spans.words[spans.sentences[:-1], 0]
             data = with_comments(data, first_words, extras.n_best)
             spans = self.parse(data, source.offset, options, False)
-        if extras.confidences is None:
-            return super().filled(source._replace(data=data), spans, tags, extras)
-        items = misc_items(extras, extras.confidences)
-        return with_confidences(data, spans.slots, _COLUMNS - _tag_number(options), tags, items)
+        gap = _COLUMNS - _tag_number(options)
+        if extras.confidences is not None or (gap and has_confidences(data)):
+            data = with_misc(data, spans.slots, gap, tags, extras)
+        else:
+            data = super().filled(source._replace(data=data), spans, tags, extras)
+        return without_comments(data) if extras.n_best is None else data
 
     def write(self, source: Source, parsed: Parsed, tags: Labels, extras: Extras) -> bytes:
         self.check_words(parsed, b"\t\r\n\0")
@@ -74,11 +105,13 @@ class Conllu(PlainFormat):
         words = Slices(batch.data, batch.words)
         glued = np.zeros(batch.word_count, bool) if parsed.glued is None else parsed.glued
         # Everything between the word and MISC is one label.
-        wanted = (source.options.default_column, source.options.tag_column)
-        is_upos = "xpos" not in wanted and UPOS.issuperset(tags.names)
-        row = "\t_\t{}\t_\t_\t_\t_\t_\t" if is_upos else "\t_\t_\t{}\t_\t_\t_\t_\t"
+        number = _new_tag_number(source)
+        _check_room(number, source.options)
+        row = "".join("\t{}" if n == number else "\t_" for n in range(3, _COLUMNS)) + "\t"
         middle = Labels([row.format(name) for name in tags.names], tags.chosen)
         misc: list[Field] = [Labels(["_\n", "SpaceAfter=No\n"], glued)]
+        if number == _COLUMNS:
+            misc = [tags, "\n"]
         if extras.confidences is not None:
             items = misc_items(extras, extras.confidences)
             misc = [Labels(["", "SpaceAfter=No|"], glued), *items, "\n"]
@@ -114,15 +147,26 @@ def _sentence_id(source: Source, parsed: Parsed) -> list[Field]:
 
     Sentences that share a record's place count on from it. They are fewer than its bytes.
     """
-    name = re.sub(r"[^\w.-]", "_", PurePosixPath(source.name).name.partition(".")[0])
     places = parsed.places(parsed.batch.sentences[:-1].astype(np.int64))
     repeats = np.arange(len(places)) - np.searchsorted(places, places)
-    return [f"# sent_id = {name}-", Numbers(source.offset + places + repeats)]
+    return [f"# sent_id = {source.label}-", Numbers(source.offset + places + repeats)]
 
 
 def _tag_number(options: ReadOptions) -> int:
     column = options.tag_column or options.default_column
-    return column if isinstance(column, int) else _NUMBERS[column]
+    return column if isinstance(column, int) else NUMBERS[column]
+
+
+def _new_tag_number(source: Source) -> int:
+    """A number in the options counts the input's columns, so only a name has a say here."""
+    named = source.options.tag_column
+    column = named if isinstance(named, str) else source.options.default_column
+    return NUMBERS["xpos" if column == "upos" and not source.upos_tags else column]
+
+
+def _check_room(tag_number: int, options: ReadOptions) -> None:
+    if options.confidence and tag_number == _COLUMNS:
+        raise FileFault(0, "--confidence needs column 10, MISC. Pass --tag-column xpos.")
 
 
 def _explain(fault: int, line: str, tag_number: int) -> str:
@@ -146,17 +190,10 @@ def _explain(fault: int, line: str, tag_number: int) -> str:
 
 
 @inlined
-def _skip_digits(data: U8, start: int, end: int) -> int:
-    while start < end and _ZERO <= data[start] <= _NINE:
-        start += 1
-    return start
-
-
-@inlined
 def _is_range_or_empty_node(data: U8, start: int, mark: int, end: int) -> bool:
     if not start < mark < end - 1 or (data[mark] != _HYPHEN and data[mark] != _DOT):
         return False
-    return _skip_digits(data, mark + 1, end) == end
+    return skip_digits(data, mark + 1, end) == end
 
 
 @kernel
@@ -177,7 +214,7 @@ def _parse(data: U8, tag_index: int, gold: bool, spans: Spans) -> tuple[int, int
 
         id_tab = find(data, start, end, TAB)
         id_start, id_end = trim(data, start, id_tab)
-        digits_end = _skip_digits(data, id_start, id_end)
+        digits_end = skip_digits(data, id_start, id_end)
         if digits_end < id_end or id_start == id_end:
             if _is_range_or_empty_node(data, id_start, digits_end, id_end):
                 continue

@@ -2,9 +2,9 @@
 
 from hmmcore.formats.base import Format, Parsed, Source
 from hmmcore.formats.extras import Extras
-from hmmcore.formats.jsonl_fields import n_best_fields, quoted_words, word_fields
+from hmmcore.formats.jsonl_fields import n_best_fields, opening, quoted_words, word_fields
 from hmmcore.formats.jsonl_records import Records
-from hmmcore.formats.options import TOKENS, ReadOptions
+from hmmcore.formats.options import ReadOptions
 from hmmcore.formats.rendering import Each, Labels, render
 
 
@@ -24,13 +24,13 @@ class JsonLines(Format):
         return records.gold() if source.gold else records.untagged()
 
     def write(self, source: Source, parsed: Parsed, tags: Labels, extras: Extras) -> bytes:
-        batch = parsed.batch
+        batch, keys = parsed.batch, source.options.result_keys
         template = [
-            f'{{"{TOKENS}": [',
+            "{" + opening(keys.tokens),
             Each(quoted_words(batch), ", "),
             "], ",
-            *word_fields(source.options, tags, extras),
-            *n_best_fields(extras, batch.sentences, batch.sentences, None),
+            *word_fields(keys, tags, extras),
+            *n_best_fields(keys, extras, batch.sentences, batch.sentences, None),
             "}\n",
         ]
         return render(template, batch.sentences)

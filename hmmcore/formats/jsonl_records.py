@@ -5,7 +5,9 @@ import re
 import reprlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain
+from types import NoneType
 from typing import Any
 
 import numpy as np
@@ -15,9 +17,11 @@ from hmmcore.compiled import I32, I64, Bools
 from hmmcore.errors import InputError
 from hmmcore.formats.base import Fault, Parsed, Source, as_array, quoted
 from hmmcore.formats.extras import Extras, texts_field
-from hmmcore.formats.jsonl_fields import n_best_fields, quoted_words, word_fields
+from hmmcore.formats.jsonl_earlier import kept_apart, list_beside, replaced_keys
+from hmmcore.formats.jsonl_fields import n_best_fields, opening, quoted_words, word_fields
 from hmmcore.formats.members import without
-from hmmcore.formats.options import CONFIDENCE_RESULTS, N_BEST, TEXT, TEXT_RESULTS, TOKENS
+from hmmcore.formats.options import TEXT, TOKENS, ResultKeys
+from hmmcore.formats.overwriting import Cells, Claim, first_data
 from hmmcore.formats.rendering import Each, Field, Labels, Numbers, render
 from hmmcore.formats.text import glued
 from hmmcore.lists import batch_of, tagged_batch_of
@@ -36,6 +40,8 @@ class Records:
         lines: the number of each one's line in the source, from 0.
         contents: each one's list of words, or its text.
         around: the source in pieces. Record i's new members go between pieces i and i + 1.
+        old_tags: by record, the list that its new tags replace.
+        relied_on: a record, its text's key, a list that stays, and the tokens that it goes with.
     """
 
     source: Source
@@ -43,13 +49,22 @@ class Records:
     contents: list[Any] = field(default_factory=list)
     tags: list[Any] = field(default_factory=list)
     around: list[str] = field(default_factory=list)
+    old_tags: dict[int, list[Any]] = field(default_factory=dict)
+    relied_on: list[tuple[int, str, str, list[Any]]] = field(default_factory=list)
+
+    @cached_property
+    def keys(self) -> ResultKeys:
+        return self.source.options.result_keys
 
     def scan(self) -> None:
         options, gold = self.source.options, self.source.gold
         first_key, second_key = (options.field,) * 2 if options.field else (TOKENS, TEXT)
-        tags_key = options.tags_field
-        list_results = (tags_key, *options.extra_keys)
-        text_results = (*list_results, *TEXT_RESULTS)
+        keys = self.keys
+        list_results = [keys.tags, *options.extra_keys]
+        text_results = [*list_results, keys.tokens, keys.offsets]
+        # Confidences never come without the list of unknown words.
+        list_signs = (*list_results, keys.unknown, keys.n_best)
+        text_signs = (*text_results, keys.unknown, keys.n_best)
         rest = ""
         for number, line in enumerate(self.source.data.decode().split("\n")):
             start = len(line) - len(line.lstrip("\ufeff \t\r"))
@@ -70,20 +85,23 @@ class Records:
             self.lines.append(number)
             self.contents.append(content)
             if gold:
-                self.tags.append(record.get(tags_key))
+                self.tags.append(record.get(keys.tags))
                 continue
-            written = text_results if type(content) is str else list_results
-            if record.keys().isdisjoint(written):
-                before, after = line[: end - 1] + ", ", line[end - 1 :]
+            is_text = type(content) is str
+            replaced = None
+            if not record.keys().isdisjoint(text_signs if is_text else list_signs):
+                key = second_key if is_text else first_key
+                replaced = self._make_room(record, key, text_results if is_text else list_results)
+            if replaced and not record.keys().isdisjoint(replaced):
+                before, after = without(line, replaced)
             else:
-                self._check_replaceable(number, record, content, written)
-                before, after = without(line, written)
+                before, after = line[: end - 1] + ", ", line[end - 1 :]
             self.around.append(rest + before)
             rest = after + "\n"
         self.around.append(rest[:-1])
 
     def gold(self) -> Parsed:
-        key = self.source.options.tags_field
+        key = self.keys.tags
         sentences = []
         for line, words, tags in zip(self.lines, self.contents, self.tags, strict=True):
             if type(words) is not list or type(tags) is not list:
@@ -123,8 +141,10 @@ class Records:
         sentences = Batch(batch.data, batch.words, np.unique(batch.sentences))
 
         def fill(tags: Labels, extras: Extras) -> bytes:
-            results = word_fields(self.source.options, tags, extras)
-            results += n_best_fields(extras, sentences.sentences, records, is_text)
+            self._check_old_words(batch, records)
+            self._check_old_tags(tags.names)
+            results = word_fields(self.keys, tags, extras)
+            results += n_best_fields(self.keys, extras, sentences.sentences, records, is_text)
             return self._filled(batch, records, is_text, offsets, results)
 
         return Parsed(sentences, lambda words: self._places(records, words), fill, touching)
@@ -156,43 +176,66 @@ class Records:
         fields: list[Field | Each],
     ) -> bytes:
         if offsets is not None:
-            tokens_key, offsets_key = TEXT_RESULTS
             span: list[Field] = ["[", Numbers(offsets[:, 0]), ", ", Numbers(offsets[:, 1]), "]"]
             fields = [
-                Labels(["", f'"{tokens_key}": ['], is_text),
+                Labels(["", opening(self.keys.tokens)], is_text),
                 Each(quoted_words(batch), ", ", is_text),
                 Labels(["", "], "], is_text),
                 *fields,
-                Labels(["", f', "{offsets_key}": ['], is_text),
+                Labels(["", ", " + opening(self.keys.offsets)], is_text),
                 Each(span, ", ", is_text),
                 Labels(["", "]"], is_text),
             ]
         before = texts_field(self.around[:-1])
         return render([before, *fields], records) + self.around[-1].encode()
 
-    def _check_replaceable(
-        self, line: int, record: dict[str, Any], content: Any, keys: Sequence[str]
-    ) -> None:
-        """Earlier results are replaced. A document's own `tags`, such as its topics, are not."""
-        words = content if type(content) is list else record.get(TOKENS)
-        for key in keys:
-            old = record.get(key)
-            if old is None or old == []:
-                continue
-            is_result = type(old) is type(words) is list and len(old) == len(words)
-            if key == N_BEST and self.source.options.n_best:
-                is_result = _is_n_best(old)
-            elif key in self.source.options.extra_keys:
-                # Ours come as a pair, unlike the confidences of a speech recogniser.
-                is_result &= all(name in record for name in CONFIDENCE_RESULTS)
-            if not is_result:
-                is_ours = key == self.source.options.tags_field
+    def _make_room(self, record: dict[str, Any], key: str, written: list[str]) -> list[str]:
+        """The members to remove from the latest record. Notes what can only be checked later."""
+        try:
+            replaced = replaced_keys(record, self.keys, key, written)
+        except ValueError as error:
+            raise self._fault(self.lines[-1], str(error)) from None
+        index, tokens = len(self.lines) - 1, record.get(self.keys.tokens)
+        if tags := record.get(self.keys.tags):
+            self.old_tags[index] = tags
+        if type(record[key]) is str and tokens and (kept := list_beside(record, tokens, replaced)):
+            self.relied_on.append((index, key, kept, tokens))
+        return replaced
+
+    def _check_old_words(self, batch: Batch, records: I32) -> None:
+        for index, key, kept, tokens in self.relied_on:
+            spans = batch.words[records[index] : records[index + 1]].tolist()
+            if [batch.data[start:end].decode() for start, end in spans] != tokens:
                 raise self._fault(
-                    line,
-                    f"{key!r} already holds something else than an earlier result, and "
-                    "tagging would overwrite it. "
-                    + ("Pass --tags-field with another name." if is_ours else "Rename that key."),
+                    self.lines[index],
+                    f"{key!r} is split into other words than {self.keys.tokens!r} holds, so "
+                    f"{kept!r} would no longer fit them. "
+                    f"Pass --tags-field {kept_apart(key, self.keys)}.",
                 )
+
+    def _check_old_tags(self, names: Sequence[str]) -> None:
+        """A list of topics or of numbered labels may be as long as the list of words."""
+        own, others = {*names, "", "_"}, {}
+        for index, old in self.old_tags.items():
+            if not {str, NoneType}.issuperset(map(type, old)):
+                raise self._not_tags(index)
+            if not own.issuperset(old):
+                # The words have no say, as a text's may have changed since.
+                others[index] = [("_", _SURROGATE.sub("?", tag or "")) for tag in old]
+        if not others:
+            return
+        batch = tagged_batch_of(others.values())
+        claim = Claim.NOTHING if self.keys.tags == "tags" else Claim.TAGS
+        cells = Cells.of(batch, np.asarray(batch.tags))
+        if (word := first_data(cells, names, claim, trusted=claim is Claim.NOTHING)) is not None:
+            raise self._not_tags(list(others)[batch.sentences.searchsorted(word, "right") - 1])
+
+    def _not_tags(self, index: int) -> Fault:
+        return self._fault(
+            self.lines[index],
+            f"{self.keys.tags!r} holds {reprlib.repr(self.old_tags[index])}, which are not tags of "
+            "the model, and tagging would overwrite them. Pass --tags-field with another name.",
+        )
 
     def _line_starts(self) -> I64:
         return np.append(0, np.flatnonzero(as_array(self.source.data) == ord("\n")) + 1)
@@ -232,12 +275,6 @@ class Records:
                         "are strings that are not empty and have no lone surrogates.",
                     )
         raise AssertionError("a batch was refused for no reason")
-
-
-def _is_n_best(value: Any) -> bool:
-    return type(value) is list and all(
-        type(item) is dict and {"tags", "log_probability"} <= item.keys() for item in value
-    )
 
 
 def _interleaved(lists: Batch, raw: Batch, raw_records: I64) -> tuple[Batch, I32, I64]:

@@ -7,9 +7,12 @@ from typing import NamedTuple
 
 from hmmcore.formats.base import Fault, quoted
 from hmmcore.formats.markup import BOUNDARY, WORDS, kind_of
+from hmmcore.formats.overwriting import Claim
 
 _WORD_NAMES = ("word", "words", "token", "tokens", "form", "wordform", "text")
-_TAG_NAMES = ("tag", "tags", "pos", "postag", "postags", "upos", "xpos", "label", "labels")
+_PLAIN_NAMES = ("tag", "tags", "pos", "postag", "postags")
+_TAG_SETS, _LABEL_NAMES = ("upos", "xpos"), ("label", "labels")
+_TAG_NAMES = (*_PLAIN_NAMES, *_TAG_SETS, *_LABEL_NAMES)
 # A comma or semicolon within or just after the first word, and later a letter, unlike in 1,000.
 _DELIMITED = re.compile(r"(?=[^\t]*$)\S[^\s,;]*[,;][^A-Za-z]*[A-Za-z].*")
 _ALIGNED = re.compile(r"[^\t]+\t+[^\t]+[ \t]*")
@@ -47,10 +50,31 @@ class Layout(NamedTuple):
     def word_index(self) -> int:
         return next((self.names.index(name) for name in _WORD_NAMES if name in self.names), 0)
 
-    def tag_index(self, preferred: str) -> int:
-        """The column that the header names, else a new one. With no header, the second."""
-        named = (self.names.index(n) for n in (preferred, *_TAG_NAMES) if n in self.names)
+    @property
+    def tag_sets(self) -> list[str]:
+        """The header's names that say which tag set a column holds."""
+        return [name for name in self.names if name in _TAG_SETS]
+
+    def tag_index(self, wanted: str, any_set: bool) -> int:
+        """The column that the header names, else a new one. With no header, the second.
+
+        Unless `any_set` will do, `upos` does not stand in for `xpos`, nor the other way round.
+        """
+        others = _TAG_NAMES if any_set or not self.tag_sets else _PLAIN_NAMES
+        named = (self.names.index(name) for name in (wanted, *others) if name in self.names)
         return next(named, len(self.names) or 1)
+
+    def claim(self, index: int, wanted: str, numbered: bool) -> Claim:
+        """What the header says of a column, or the user by giving its number."""
+        if index >= len(self.names) or not self.names[index]:
+            return Claim.TAGS if numbered and index < self.width else Claim.NOTHING
+        name = self.names[index]
+        if name not in (wanted, *_TAG_NAMES) or (name in _LABEL_NAMES and not numbered):
+            return Claim.OTHER_DATA
+        # Beside a `text`, these may be its topics.
+        if name in ("tag", "tags") and self.names[self.word_index] == "text" and not numbered:
+            return Claim.NOTHING
+        return Claim.TAGS
 
 
 def first_sentence(head: bytes) -> tuple[Row | None, list[Row], bool]:
@@ -72,7 +96,7 @@ def first_sentence(head: bytes) -> tuple[Row | None, list[Row], bool]:
 def layout_of(header: Row | None, rows: list[Row], head: bytes) -> Layout:
     """Raises a Fault for tables that would otherwise be misread."""
     if not rows:
-        return Layout(body=len(head) if header else 0)
+        return Layout(len(head), _names(header)) if header else Layout()
     _refuse_exports(rows)
     widths = Counter(len(row.fields) for row in rows)
     width = min(widths, key=lambda width: (-widths[width], width))

@@ -5,21 +5,33 @@ from __future__ import annotations
 import codecs
 import string
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from hmmcore.analysis import check_n_best
-from hmmcore.batch import Column
 from hmmcore.errors import SettingsError
+from hmmcore.tag_columns import Column
 
 if TYPE_CHECKING:
     from hmmcore.model import Model
 
 _MAX_COLUMN = 1000
-#: The members of a JSON object that are read by default, and those added beside a text's tags.
+#: The members of a JSON object that are read by default.
 TOKENS, TEXT = "tokens", "text"
-TEXT_RESULTS = (TOKENS, "offsets")
-#: Those that --confidence and --n-best add.
-CONFIDENCE_RESULTS, N_BEST = ("confidences", "unknown"), "n_best"
+
+
+class ResultKeys(NamedTuple):
+    """The members that tagging may add to a JSON object. Only a text gets tokens and offsets."""
+
+    tags: str
+    tokens: str
+    offsets: str
+    confidences: str
+    unknown: str
+    n_best: str
+
+    @property
+    def extras(self) -> tuple[str, ...]:
+        return self.confidences, self.unknown, self.n_best
 
 
 @dataclass(frozen=True)
@@ -34,7 +46,8 @@ class ReadOptions:
         default_column: the CoNLL-U column to use when `tag_column` is None.
         sentence_per_line: whether each line of raw text is one sentence.
         field: the member of a JSON object that holds its words or its text.
-        tags_field: the one for its tags.
+        tags_field: the one for its tags. With a `*`, which stands for `tags`, `tokens` and so on,
+            it names all of the results.
         output_format: a format that holds tags, or None to go by the input's.
         confidence: whether to write each tag's probability, and whether its word was unknown.
         n_best: how many of each sentence's best tag sequences to write.
@@ -68,7 +81,8 @@ class ReadOptions:
         check_n_best(self.n_best)
         if self.field in self.extra_keys:
             raise SettingsError(f"the results would overwrite {self.field!r}. Rename that key.")
-        if self.tags_field in ("", self.field or TEXT, *TEXT_RESULTS, *self.extra_keys):
+        keys = self.result_keys
+        if keys.tags in ("", self.field or TEXT, keys.tokens, keys.offsets, *self.extra_keys):
             raise SettingsError(
                 f"the tags cannot be called {self.tags_field!r}. Pass another --tags-field."
             )
@@ -89,9 +103,18 @@ class ReadOptions:
         return self.confidence or self.n_best is not None
 
     @property
+    def result_keys(self) -> ResultKeys:
+        pattern = self.tags_field if "*" in self.tags_field else "*"
+        keys = ResultKeys._make(pattern.replace("*", name) for name in ResultKeys._fields)
+        return keys if pattern == self.tags_field else keys._replace(tags=self.tags_field)
+
+    @property
     def extra_keys(self) -> tuple[str, ...]:
         """The members that a JSON object gets after its tags."""
-        return CONFIDENCE_RESULTS * self.confidence + (N_BEST,) * bool(self.n_best)
+        keys = self.result_keys
+        return (keys.confidences, keys.unknown) * self.confidence + (keys.n_best,) * bool(
+            self.n_best
+        )
 
     def for_model(self, model: Model) -> ReadOptions:
         """The same options, with the model's own column as the default."""

@@ -1,23 +1,30 @@
 """What the plain-text formats share: a word and its tag are spans of the file's own bytes."""
 
 from abc import abstractmethod
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from hmmcore.batch import Batch, Column
+from hmmcore.batch import Batch
 from hmmcore.compiled import I32, U8, kernel
 from hmmcore.formats.base import Fault, FileFault, Format, Parsed, Source, as_array, quoted
 from hmmcore.formats.extras import Extras
 from hmmcore.formats.options import ReadOptions
+from hmmcore.formats.overwriting import Cells, Claim, are_own, first_data, mostly_own
 from hmmcore.formats.rendering import Labels
 from hmmcore.formats.spans import Spans
 from hmmcore.formats.splicing import splice
+from hmmcore.tag_columns import Column
 
 MAX_FIRST_SENTENCE = 1000
 _UNDERSCORE, _SPACE = b"_ "
 
 
+@dataclass(frozen=True)
 class PlainFormat(Format):
+    #: The file up to the end of its first sentence, where that shows what its tags' places hold.
+    head: bytes = field(default=b"", repr=False, kw_only=True)
+
     @abstractmethod
     def parse(self, data: bytes, offset: int, options: ReadOptions, gold: bool) -> Spans:
         """The arguments are those of a `Source`. Raises a Fault at the first bad record."""
@@ -34,26 +41,63 @@ class PlainFormat(Format):
         """The characters that a tag cannot hold in this format's output."""
         return "\t\r\n\0"
 
+    def claim(self, options: ReadOptions) -> Claim | None:
+        """What is said to be in the tags' places, or None if it is certain to be tags."""
+        return None
+
+    def overwrite_fault(self, source: Source, offset: int, cell: str, may_be_tag: bool) -> Fault:
+        """For a `cell` in a tag's place. Only formats that make a `claim` have this.
+
+        `may_be_tag` says that it would pass as another set's tag, if the user said that it is one.
+        """
+        raise NotImplementedError
+
     def filled(self, source: Source, spans: Spans, tags: Labels, extras: Extras) -> bytes:
         """The source with the results in it. A format that `holds` extras adds them here."""
         return splice(source.data, spans, tags.chosen, tags.names)
 
     def read(self, source: Source) -> Parsed:
         spans = self.parse(source.data, source.offset, source.options, source.gold)
-        data, words, tags = self.unescaped(source.data, spans.words, spans.slots)
+        data, words, slots = self.unescaped(source.data, spans.words, spans.slots)
         batch = Batch(data, words, spans.sentences)
         if source.gold:
             if source.offset == 0:
                 _check_breaks(spans)
-            _clear_underscores(as_array(data), tags)
-            batch = Batch(data, words, spans.sentences, tags, self.column(source.options))
+            _clear_underscores(as_array(data), slots)
+            batch = Batch(data, words, spans.sentences, slots, self.column(source.options))
 
         def fill(tags: Labels, extras: Extras) -> bytes:
+            self._check_slots(source, parsed, slots, tags)
             self.check_tags(parsed, tags, self.reserved(source.options))
             return self.filled(source, spans, tags, extras)
 
         parsed = Parsed(batch, lambda words: spans.words[words, 0].astype(np.int64), None)
         return Parsed(batch, parsed.places, fill)
+
+    def _check_slots(self, source: Source, parsed: Parsed, slots: I32, tags: Labels) -> None:
+        """Refuse to overwrite anything but tags: the whole file if it starts so, else a record."""
+        claim = self.claim(source.options)
+        if claim is None or are_own(cells := Cells.of(parsed.batch, slots), tags.names):
+            return
+        head = self._head_cells(source.options)
+        trusted = mostly_own(head, tags.names)
+        if (word := first_data(cells, tags.names, claim, trusted)) is None:
+            return
+        cell = cells.values[cells.chosen[word]]
+        may_be_tag = not trusted and first_data(cells, tags.names, Claim.TAGS, False) is None
+        fault = self.overwrite_fault(source, int(parsed.batch.words[word, 0]), cell, may_be_tag)
+        if not trusted and first_data(head, tags.names, claim, trusted) is not None:
+            raise FileFault(fault.offset, fault.message)
+        raise fault
+
+    def _head_cells(self, options: ReadOptions) -> Cells:
+        head = self.head.decode(errors="replace").encode()
+        try:
+            spans = self.parse(head, 0, options, False)
+        except Fault:  # The chunk that holds the bad record reports it.
+            spans = Spans.room_for(0).first(0, 0)
+        data, words, slots = self.unescaped(head, spans.words, spans.slots)
+        return Cells.of(Batch(data, words, spans.sentences), slots)
 
     def check_tags(self, parsed: Parsed, tags: Labels, reserved: str) -> None:
         marks = set(reserved)

@@ -9,6 +9,7 @@ from hmmcore.intrinsics import WINDOW, bit_count, lowest_bit, window_bits
 
 # Numba would compile a function anew for each plain integer constant that it is passed.
 TAB, NEWLINE, RETURN, SPACE = cast(list[int], list(np.frombuffer(b"\t\n\r ", np.uint8)))
+_ZERO, _NINE = b"09"
 
 
 @inlined
@@ -126,3 +127,23 @@ def lone_return(data: U8) -> int:
             return at
         at = find(data, at + 1, last, RETURN)
     return -1
+
+
+@kernel
+def contains(data: U8, text: U8) -> bool:
+    """As `text in data`, but a window at a time: each chunk of a plain file is searched in vain."""
+    last = len(text) - 1
+    for at in range(0, len(data) - last, WINDOW):
+        bits = _matches(data, at, text[0]) & _matches(data, at + last, text[last])
+        while bits:
+            if has_prefix(data, at + lowest_bit(bits), len(data), text):
+                return True
+            bits &= bits - 1
+    return False
+
+
+@inlined
+def skip_digits(data: U8, start: int, end: int) -> int:
+    while start < end and _ZERO <= data[start] <= _NINE:
+        start += 1
+    return start

@@ -1,17 +1,21 @@
 """A sentence a line, as `word/TAG`. The tag follows the last separator, so `1/2/NUM` works."""
 
 import re
+import string
 
 from hmmcore.compiled import U8, kernel
-from hmmcore.formats.base import BYTE_ORDER_MARK, Fault, Parsed, Source, as_array, quoted
+from hmmcore.formats.base import BYTE_ORDER_MARK, Fault, Format, Parsed, Source, as_array, quoted
 from hmmcore.formats.extras import Extras
 from hmmcore.formats.jsonl import JsonLines
 from hmmcore.formats.options import ReadOptions
+from hmmcore.formats.overwriting import Claim
 from hmmcore.formats.rendering import Each, Labels, Slices, render
 from hmmcore.formats.spans import Spans
 from hmmcore.formats.tokens import Tokens, first_joined_line, split_words
 
 _UNDERSCORE = ord("_")
+_ENOUGH = 3
+_FIRST_SENTENCE = re.compile(rb"(?:\s|\xef\xbb\xbf)*+.+\n")
 
 
 class WordTag(Tokens):
@@ -25,6 +29,29 @@ class WordTag(Tokens):
         tokens = re.findall(r"[^ \t]+", " ".join(lines))
         tagged = [options.separator in token[1:-1] for token in tokens]
         return sum(tagged) > 0.9 * len(tagged)
+
+    def adapted(self, head: bytes, complete: bool) -> Format | None:
+        if found := _FIRST_SENTENCE.match(head):
+            return WordTag(head=found[0])
+        return self if complete else None
+
+    def claim(self, options: ReadOptions) -> Claim:
+        """Unlike prose with slashes, tagged text has tags that recur, and tags its punctuation."""
+        tokens = set(self.head.decode(errors="replace").split())
+        pairs = [token.rpartition(options.separator)[::2] for token in tokens]
+        repeats = len(pairs) - len({tag for _, tag in pairs})
+        marks = any(not word.strip(string.punctuation) for word, _ in pairs)
+        tagged = repeats >= _ENOUGH or (marks and len(pairs) >= _ENOUGH)
+        return Claim.TAGS if tagged or options.tag_column == 2 else Claim.NOTHING
+
+    def overwrite_fault(self, source: Source, offset: int, cell: str, may_be_tag: bool) -> Fault:
+        remedy = "--tag-column 2" if may_be_tag else "--output-format columns"
+        return Fault(
+            offset,
+            f"{quoted(cell)} after {source.options.separator!r} is not a tag of the model, and "
+            "tagging would overwrite it. Pass --format tokens if it is part of the word, "
+            f"or {remedy} if it is a tag of another set.",
+        )
 
     def parse(self, data: bytes, offset: int, options: ReadOptions, gold: bool) -> Spans:
         spans = split_words(data, options.separator)

@@ -34,6 +34,9 @@ REST = "\t_" * 6
 SEEDS = {
     "conllu": f"# c\n1-2\tab\t_\t_{REST}\n1\ta\t_\tX{REST}\n2\té\t_\t_{REST}\n\n1\t#\t_\tY{REST}\n",
     "columns": '<s>\nDogs\tN\n""""\t","\n%% c\n1\\/2\t\tN\n</s>\n-DOCSTART- X\n\na X\n',
+    "columns, tagged before": "word\ttag\tconfidence\tunknown\na\tX\t0.9312\tknown\n\nb\t\t\t\n",
+    "columns, with no header": "a\tNOUN\t0.9312\tknown\n\nb X 0.1000 unknown\n",
+    "conllu, tagged before": f"# n_best_1 = 0.5 X\n1\ta{REST}\t_\tA=1|TagConfidence=0.9312|B\n",
     "wordtag": "Dogs/N 1/2/NUM 1\\/2/NUM é/_\n\n//X\n",
     "tokens": "Dogs bark  é .\n\n1\\/2\ta\n",
     "text": PROSE,
@@ -60,10 +63,12 @@ def words_of(batch):
 
 
 def fuzz_parser(tagger, rng):
-    name = rng.choice(list(SEEDS))
-    data = damaged_text(SEEDS[name].encode(), rng)
+    seed = rng.choice(list(SEEDS))
+    name, data = seed.partition(",")[0], damaged_text(SEEDS[seed].encode(), rng)
     target = rng.choice([None, "conllu", "columns", "wordtag", "jsonl"])
     options = ReadOptions(name, output_format=target, sentence_per_line=rng.random() < 0.2)
+    if target is None and name in ("conllu", "columns") and rng.random() < 0.3:
+        options = ReadOptions(name, confidence=True)
     if rng.random() < 0.25:
         options = ReadOptions(rng.choice([name, None]), tag_column=rng.choice([None, 1, 3, 10]))
         for chunk in read_chunks(lambda: io.BytesIO(data), "x", options, gold=True):

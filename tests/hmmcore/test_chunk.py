@@ -4,7 +4,7 @@ from itertools import pairwise
 import pytest
 
 import hmmcore
-from hmmcore.errors import InputError
+from hmmcore.errors import ArtifactError, InputError
 from hmmcore.formats import ReadOptions
 from hmmcore.reading import read_chunks
 
@@ -82,3 +82,18 @@ def test_python_tags_a_raw_string(tagger):
         tagger.tag_text(words[0])
     with pytest.raises(InputError, match="surrogate"):
         tagger.tag_text("a\ud800")
+
+
+def test_a_table_is_refused_whole_and_a_later_row_alone_however_it_is_split(tagger):
+    good, bad = b"a\tNOUN\nb\t_\n\n", b"a\tDET\ndogs\tsee above\n\n"
+    for step in (1, 5, 20, 999):
+        with pytest.raises(InputError, match="column 2 holds 'dog'"):
+            tagged(tagger, "x.tsv", b"\n\ndogs\tdog\n\n" + good, step)
+        output, (reject,) = tagged(tagger, "x.tsv", good + bad + good, step)
+        assert (reject.element, output.count(b"\n\n")) == (bad.decode(), 2)
+
+
+@pytest.mark.parametrize("load", [hmmcore.Model.load, hmmcore.Tagger.load])
+def test_loading_a_folder_says_how_to_load_a_registry(load, tmp_path):
+    with pytest.raises(ArtifactError, match=r"is a folder.*tagbeam\.models\.load_model"):
+        load(tmp_path)

@@ -1,9 +1,13 @@
 import itertools
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from hmmcore import Model, Tagger, train
+from hmmcore.counting import Counter
+from hmmcore.estimation import estimate
+from hmmcore.lists import tagged_batch_of
 from hmmcore.rows import split
 from hmmcore.words.spelling import CASE_SHIFT, keys_of
 
@@ -71,3 +75,28 @@ def test_any_sentence_has_a_path_of_some_probability(reference, model):
 def test_a_model_knows_which_column_can_hold_its_tags():
     assert train([[("Dogs", "NOUN")]]).column == "upos"
     assert train([[("Dogs", "NNS")]]).column == "xpos"
+
+
+def column_of(*sources):
+    counter = Counter()
+    for column, tags in sources:
+        counter.add(replace(tagged_batch_of([[("a", tag)] for tag in tags]), column=column))
+    return Model.from_bytes(estimate(counter.counts()).to_bytes()).column
+
+
+@pytest.mark.parametrize(
+    ("sources", "column"),
+    [
+        ([(None, ["NOUN"] * 3 + ["Noun"])], "upos"),
+        ([(None, ["NOUN"] * 900 + ["nn", "VE"] * 30)], "upos"),
+        ([(None, ["NOUN"] * 800 + [".", "PRT"] * 100)], "xpos"),
+        ([("xpos", ["NN"]), (None, ["NOUN"] * 9)], "upos"),
+        ([("upos", ["NOUN"]), (None, ["NN"] * 9)], "xpos"),
+        ([("upos", ["NOUN"] * 9), ("xpos", ["NN"])], "upos"),
+        ([("upos", ["N"] * 9)], "upos"),
+        ([("xpos", ["NOUN"] * 9)], "xpos"),
+        ([("feats", ["Case=Nom"] * 9), (None, ["NOUN"])], "feats"),
+    ],
+)
+def test_the_weight_of_words_decides_the_column(sources, column):
+    assert column_of(*sources) == column

@@ -9,6 +9,7 @@ from hmmcore.analysis import Details
 from hmmcore.formats import ReadOptions
 from hmmcore.reading import read_chunks
 from hmmcore.splitting import Splitter
+from hmmcore.tag_columns import mostly_upos
 
 
 def chunks(name, text, gold, options):
@@ -44,7 +45,8 @@ def tag():
             chosen = np.array(places, np.uint16) % np.uint16(len(tags))
             return Details(chosen, np.ones(len(chosen), bool))
 
-        model, splitter = SimpleNamespace(column=column), Splitter.of(b"")
+        model = SimpleNamespace(column=column, has_upos_tags=mostly_upos(tags, np.ones(len(tags))))
+        splitter = Splitter.of(b"")
         tagger = SimpleNamespace(tags=tags, model=model, details=details, splitter=splitter)
         parts = [chunk.tagged(tagger).data for chunk in chunks(name, text, False, options)]
         return b"".join(parts).decode()

@@ -89,3 +89,19 @@ def test_what_would_be_misread_is_refused(read, text, message):
 def test_part_of_a_word_is_not_overwritten_in_a_list_that_starts_with_two(tag):
     with pytest.raises(InputError, match="use tabs"):
         tag("x.tsv", "New York\n\nbig\n")
+
+
+def test_one_named_tag_set_never_stands_in_for_the_other(read, tag):
+    for there, wanted in (("upos", "xpos"), ("xpos", "upos")):
+        text = f"form\t{there}\nDogs\tN\n"
+        with pytest.raises(InputError, match=f"no column {wanted}. Pass --tag-column {there}"):
+            read("x.tsv", text, tag_column=wanted)
+        assert read("x.tsv", text) == read("x.tsv", text, tag_column=there) == [[("Dogs", "N")]]
+        both = f"form\t{there}\t{wanted}\nDogs\tN\tA\n"
+        assert tag("x.tsv", text, tag_column=wanted) == tag("x.tsv", text, column=wanted) == both
+        assert tag("x.tsv", both, column=wanted) == both
+
+
+def test_an_xpos_model_is_not_scored_on_upos(read):
+    with pytest.raises(InputError, match="no column xpos"):
+        read("x.tsv", "form\tupos\nDogs\tN\n", default_column="xpos")

@@ -103,4 +103,9 @@ def test_any_text_is_refused_or_tagged_with_its_words_intact(read, tag, name, te
         before = read(name, text, gold=False)
     except InputError:
         return
-    assert read(name.replace(".tok", ".pos"), tag(name, text), gold=False) == before
+    try:
+        tagged = tag(name, text)
+    except InputError as error:
+        assert "would overwrite it" in str(error)  # noqa: PT017 (either outcome is right)
+    else:
+        assert read(name.replace(".tok", ".pos"), tagged, gold=False) == before

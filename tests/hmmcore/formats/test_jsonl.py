@@ -73,3 +73,46 @@ def test_a_corpus_is_read_under_its_own_field_names(read, name):
 def test_a_bad_record_is_refused_with_its_line(read, line, gold, message):
     with pytest.raises(InputError, match=rf"^x\.jsonl:3: .*{message}"):
         read("x.jsonl", '{"tokens": ["a"], "tags": ["X"]}\n\n' + line, gold)
+
+
+@pytest.mark.parametrize("tags_field", ["tags", "body_tags"])
+@pytest.mark.parametrize("body", ["Cats purr", "Dogs bark loudly", ""])
+def test_a_second_field_is_kept_apart_from_the_first(read, tag, body, tags_field):
+    first = tag("x.jsonl", json.dumps({"title": "Dogs bark", "body": body}), field="title")
+    with pytest.raises(InputError, match=r"something else than 'body'.*--tags-field 'body_\*'"):
+        tag("x.jsonl", first, field="body", tags_field=tags_field)
+    both = tag("x.jsonl", first, field="body", tags_field="body_*")
+    record = json.loads(both)
+    assert record.items() > json.loads(first).items()
+    assert [body[a:b] for a, b in record["body_offsets"]] == record["body_tokens"] == body.split()
+    assert len(record["body_tags"]) == len(body.split())
+    assert tag("x.jsonl", both, field="body", tags_field="body_*") == both
+    assert tag("x.jsonl", both, field="title") == both
+
+
+@pytest.mark.parametrize(
+    ("record", "field"),
+    [
+        ({"tokens": ["a"], "tags": ["X"], "body": "b"}, "body"),
+        ({"t": "a", "tokens": ["a"], "tags": ["X"], "offsets": [[0, 1]], "w": ["b"]}, "w"),
+        ({"t": "a b", "tokens": ["ab"], "xpos": ["X"], "offsets": [[0, 3]]}, "t"),
+    ],
+)
+def test_no_list_is_parted_from_its_words(tag, record, field):
+    with pytest.raises(InputError, match=rf"--tags-field '{field}_\*'"):
+        tag("x.jsonl", json.dumps(record), field=field)
+    kept = tag("x.jsonl", json.dumps(record), field=field, tags_field=f"{field}_*")
+    assert json.loads(kept).items() > record.items()
+
+
+def test_an_edited_text_is_tagged_again(tag):
+    first = tag("x.jsonl", '{"id": "7", "t": "a b"}', field="t")
+    assert json.loads(tag("x.jsonl", first.replace("a b", "c"), field="t"))["tokens"] == ["c"]
+
+
+@pytest.mark.parametrize("old", [["news", "sport"], [3, 0], [["A"], ["B"]]])
+def test_other_data_is_not_taken_for_tags_by_its_length(tag, old):
+    lines = [json.dumps({"tokens": ["a", "b"], "tags": tags}) for tags in (["NN", None], old)]
+    with pytest.raises(InputError, match=r"^x\.jsonl:2: .*not tags.*--tags-field"):
+        tag("x.jsonl", "\n".join(lines) + "\n")
+    assert json.loads(tag("x.jsonl", lines[1], tags_field="pos"))["tags"] == old

@@ -7,11 +7,11 @@ UPOS = ("NOUN", "VERB")
 
 def test_text_becomes_conllu(tag):
     assert tag("my news.txt", "\ufeffDogs\r\n  bark.\n\nHi", UPOS) == (
-        "# sent_id = my_news-3\n# text = Dogs bark.\n"
+        "# sent_id = my%20news-3\n# text = Dogs bark.\n"
         "1\tDogs\t_\tNOUN\t_\t_\t_\t_\t_\t_\n"
         "2\tbark\t_\tVERB\t_\t_\t_\t_\t_\tSpaceAfter=No\n"
         "3\t.\t_\tNOUN\t_\t_\t_\t_\t_\t_\n\n"
-        "# sent_id = my_news-18\n# text = Hi\n"
+        "# sent_id = my%20news-18\n# text = Hi\n"
         "1\tHi\t_\tNOUN\t_\t_\t_\t_\t_\t_\n\n"
     )
 
@@ -36,3 +36,7 @@ def test_conllu_is_taken_for_prose_only_on_request(tag):
 def test_it_cannot_be_trained_on(read):
     with pytest.raises(InputError, match="untagged text"):
         read("x.txt", "Dogs bark.", format="text")
+
+
+def test_a_stray_tag_does_not_move_the_others(tag):
+    assert "1\tHi\t_\tNOUN\t_\t" in tag("x.txt", "Hi", (*UPOS, "Noun"))

@@ -141,3 +141,75 @@ def test_evaluate_obeys_a_lexicon_and_names_a_bad_line(cli, model_path, tmp_path
     assert json.loads(cli(*command).stdout)["accuracy"] == 1
     lexicon.write_text("the VERB\ndog NN\n")
     assert "my.lex:2: the model has no tag 'NN'" in cli(*command, code=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "extras"),
+    [
+        ("a.conllu", "# a\r\n" + row(1, "The", misc="A=1") + row(2, "blorf"), ["--n-best", 2]),
+        ("a.jsonl", '{"tokens": ["The", "blorf"], "id": 1}\n{"tokens": []}\n', ["--n-best", 2]),
+        ("a.jsonl", '{"text": "It ran. It sat."}\n', ["--n-best", 2]),
+        ("a.tsv", "The\nblorf", []),
+        ("a.tsv", "word\ttag\n", []),
+        ("a.tsv", "The X a\nblorf X b\n", []),
+        ("a.tsv", "word\tpos\tlemma\r\nThe\t\ta\r\n\r\nblorf\tX\t\r\n", []),
+    ],
+)
+def test_tagging_again_leaves_only_what_it_is_asked_for(tag, name, text, extras):
+    earlier = tag(name, text, "--confidence", *extras)
+    for flags in ([], ["--confidence"], extras):
+        same_words = [*flags, *["--field", "text"] * ('"text"' in text)]
+        assert tag(name, earlier, *same_words) == tag(name, text, *flags)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (
+            "a.conllu",
+            "# n_best_1 = ask Jo\n"
+            + row(1, "The", "DET", "MyTagConfidence=0.9312|UnknownWord=Yes")
+            + row(2, ".", "PUNCT", "TagConfidence=0.5"),
+        ),
+        ("a.tsv", "The\tDET\t0.9312\tyes\n.\tPUNCT\t0.high\tknown\n"),
+        ("a.tsv", "word\ttag\tscore\tstatus\nThe\tDET\t0.9312\tknown\n"),
+        ("a.tsv", "word\ttag\tconfidence\tunknown\nThe\tDET\thigh\tno\n"),
+        ("a.jsonl", '{"tokens": ["The"], "tags": ["DET"], "confidences": [0.5], "n_best": [1]}'),
+        ("a.jsonl", '{"tokens": ["The"], "tags": ["DET"], "confidences": [1], "unknown": ["a"]}'),
+        (
+            "a.jsonl",
+            '{"tokens": ["The"], "tags": ["DET"], "xpos": ["DT"], "confidences": [0.5], '
+            '"unknown": [false]}',
+        ),
+    ],
+)
+def test_what_only_looks_like_an_earlier_result_stays(tag, name, text):
+    assert tag(name, text) == text
+
+
+def test_headed_columns_go_from_every_row_or_from_none(tag):
+    text = "word\ttag\tconfidence\tunknown\tn\nThe\tX\t0.93\tknown\t1\n.\t\t\t\t2\n"
+    assert tag("a.tsv", text) == "word\ttag\tn\nThe\tDET\t1\n.\tPUNCT\t2\n"
+    assert "a.tsv:2: the columns" in tag(
+        "a.tsv", text.replace("n\n", "n\na\tX\t1\tno\t0\n"), code=1
+    )
+    assert "a.tsv:4: the columns" in tag("a.tsv", text + "a\tX\thigh\tno\t3\n", code=1)
+
+
+@pytest.mark.parametrize("number", [3, 6, 8, 10])
+def test_a_model_of_another_column_writes_and_scores_there(cli, tmp_path, number):
+    def rows(*values):
+        cells = [[str(n), word, *"________"] for n, word in enumerate(WORDS, 1)]
+        for each, value in zip(cells, values, strict=True):
+            each[number - 1] = value
+        return "".join("\t".join(each) + "\n" for each in cells) + "\n"
+
+    gold, blank, text, model = (tmp_path / name for name in ("g.conllu", "b.conllu", "t.tok", "m"))
+    gold.write_text(rows("Definite=Def", "Number=Sing") * 3)
+    blank.write_text(rows("_", "Number=Sing"))
+    text.write_text(" ".join(WORDS))
+    cli("train", gold, "--tag-column", number, "-o", model)
+    expected = rows("Definite=Def", "Number=Sing")
+    assert cli("tag", blank, "-m", model).stdout == expected
+    assert cli("tag", text, "-m", model, "--output-format", "conllu").stdout.endswith(expected)
+    assert json.loads(cli("evaluate", gold, "-m", model, "--json").stdout)["accuracy"] == 1
