@@ -8,15 +8,14 @@ of every item, then the next byte of every item and so on, which compresses well
 import hashlib
 import math
 import os
-import secrets
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import msgpack
 import numpy as np
 from numpy.typing import NDArray
 
+from hmmcore.atomic import replacing
 from hmmcore.errors import ArtifactError
 from hmmcore.zstandard import zstd
 
@@ -126,16 +125,5 @@ class Container:
 
 def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
     """Replace a local file, so that a reader or a crash finds the old bytes or the new."""
-    target = Path(path)
-    if target.exists() and not target.is_file():  # A rename would destroy a device or a pipe.
-        target.write_bytes(data)
-        return
-    temporary = target.with_name(f"_{secrets.token_hex(8)}.tmp")
-    try:
-        with temporary.open("xb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        temporary.replace(target)
-    finally:
-        temporary.unlink(missing_ok=True)
+    with replacing(path, durable=True) as file:
+        file.write(data)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from hmmcore.errors import InputError, SettingsError
 from tagbeam import storage
+from tagbeam.storage import is_hidden as is_hidden
 
 STANDARD_INPUT = "-"
 
@@ -32,27 +33,19 @@ def match_inputs(inputs: Inputs) -> list[InputFile]:
         found = _expand(pattern) if pattern else []
         if not found:
             raise InputError(f"{pattern}: no file matches. Check the path.")
-        for name, size in sorted(found):
-            files.setdefault(storage.identity(name), InputFile(name, storage.absolute(name), size))
+        for name, size, identity in found:
+            files.setdefault(identity, InputFile(name, storage.absolute(name), size))
     return list(files.values())
 
 
-def is_hidden(relative_name: str) -> bool:
-    """Whether a file in a folder is bookkeeping, such as `_SUCCESS` or anything in `.git`."""
-    return any(part.startswith((".", "_")) for part in relative_name.split("/"))
-
-
-def _expand(pattern: str) -> list[tuple[str, int]]:
-    # A name that exists is never read as a glob, so "news [2024].pos" needs no escaping.
+def _expand(pattern: str) -> list[tuple[str, int, str]]:
+    # A file that is named outright needs no leave to list its folder.
     if (size := storage.file_size(pattern)) is not None:
-        return [(pattern, size)]
-    if found := _folder(pattern):
-        return found
-    folder, wild = split_glob(pattern)
-    for path, size in storage.matching(glob.escape(folder) + wild):
-        if is_hidden(wild) or not is_hidden(path.removeprefix(folder)):
-            found += _folder(path) if size is None else [(path, size)]
-    return found
+        return [(pattern, size, storage.identity(pattern))]
+    listing = storage.find(*storage.split_pattern(pattern))
+    if listing.faults:
+        raise listing.faults[0]
+    return [(entry.path, entry.size, entry.identity) for entry in listing.files]
 
 
 def split_glob(pattern: str) -> tuple[str, str]:
@@ -63,8 +56,3 @@ def split_glob(pattern: str) -> tuple[str, str]:
             break
         folder += name + "/"
     return folder, pattern.removeprefix(folder)
-
-
-def _folder(folder: str) -> list[tuple[str, int]]:
-    below = storage.files_below(folder)
-    return [(storage.join(folder, name), size) for name, size in below if not is_hidden(name)]

@@ -1,7 +1,6 @@
 """Stored models, wherever they are. A registry's folder stands for its current version."""
 
 import logging
-import os
 import threading
 import time
 from typing import NamedTuple
@@ -19,7 +18,7 @@ _log = logging.getLogger(__name__)
 
 def is_registry(path: str) -> bool:
     """Whether a model's path names a folder, not a file."""
-    return storage.file_size(path) is None if storage.is_url(path) else os.path.isdir(path)
+    return storage.file_size(path) is None and not storage.folder_is_missing(path)
 
 
 def resolve_model(path: str) -> str:

@@ -23,7 +23,7 @@ def test_training_tagging_and_scoring_work_on_s3(s3, cli, sample, text, model, t
     cli(*tag, "--shard-size", text.stat().st_size - 1)
     assert "--overwrite" in cli(*tag, code=1).stderr
     cli(*tag, "--overwrite")
-    keys = [found.key for found in bucket.objects.filter(Prefix="out")]
+    keys = [found.key for found in bucket.objects.filter(Prefix="out") if found.key != "out/_lock"]
     assert keys == ["out/_SUCCESS", "out/_tagbeam.json", "out/text.pos"]
     assert bucket.Object("out/text.pos").get()["Body"].read().decode() == tagged_text
 

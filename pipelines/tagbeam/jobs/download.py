@@ -47,7 +47,7 @@ def download(name: str, within: str, *, base_url: str, release: str, timeout: fl
         raise SettingsError(f"{name!r} is no treebank's name. Give one such as English-EWT.")
     if not base_url.startswith(("https://", "http://")):
         raise SettingsError(f"{base_url}: --base-url must start with https:// or http://.")
-    if storage.is_url(within):
+    if not storage.is_local(within):
         raise SettingsError(f"{within}: give a folder on this machine, and copy it afterwards.")
     folder = Path(within, f"UD_{named[1]}")
     if os.path.lexists(folder):
@@ -55,7 +55,7 @@ def download(name: str, within: str, *, base_url: str, release: str, timeout: fl
     url = f"{base_url.rstrip('/')}/{folder.name}/archive/refs/tags/r{release}.tar.gz"
     with (
         storage.reporting("write", str(folder)),
-        storage.scratch_folder(str(folder.parent), "_tagbeam-") as scratch,
+        storage.scratch_folder(str(folder.parent)) as scratch,
     ):
         archive, draft = Path(scratch, "archive"), Path(scratch, "draft")
         _fetch(url, archive, timeout)

@@ -6,10 +6,9 @@ import time
 import pytest
 
 from tagbeam import storage
-from tagbeam.buckets import S3
-from tagbeam.registry import locks
-from tagbeam.registry.pointer import RegistryError
 from tagbeam.registry.store import writing
+from tagbeam.storage.stores.buckets import lease
+from tagbeam.storage.stores.buckets.s3 import S3
 
 on_s3 = pytest.mark.parametrize("site", ["s3"], indirect=True)
 
@@ -29,7 +28,7 @@ def test_the_second_run_stops(site):
 
 @on_s3
 def test_a_lease_is_renewed_while_its_run_lives(site, monkeypatch):
-    monkeypatch.setattr(locks, "LEASE_SECONDS", 0.2)
+    monkeypatch.setattr(lease, "LEASE_SECONDS", 0.2)
     with writing(site.registry, create=True):
         first = storage.read(f"{site.registry}/_lock")
         for _ in range(200):
@@ -49,8 +48,8 @@ def test_a_run_whose_lease_expired_blocks_nothing_and_publishes_nothing(
         expire_lease(site)
         assert site.night()["version"] == 1
         if stalls_after_renewing:
-            monkeypatch.setattr(locks._Lease, "_renew", lambda *_: True)
-        with pytest.raises(RegistryError, match="another took over"):
+            monkeypatch.setattr(lease.Lease, "renew", lambda *_: True)
+        with pytest.raises(storage.LockError, match="another took over"):
             stalled.commit()
     assert site.serves(site.parts[0])
     assert site.models("list")["current"] == 1
@@ -66,6 +65,8 @@ def test_a_write_whose_answer_was_lost_counts_as_done(site, monkeypatch):
 
 @on_s3
 def test_a_server_that_ignores_conditions_is_refused(site, monkeypatch):
-    monkeypatch.setattr(S3, "write_if", lambda s3, url, data, _: s3.write(url, data) or "stamp")
+    monkeypatch.setattr(
+        S3, "write_if", lambda s3, url, data, _: s3.write(url, data, None) or "stamp"
+    )
     site.put("a", site.parts[0])
     assert "ignores conditional writes" in site.night(code=1)["reason"]

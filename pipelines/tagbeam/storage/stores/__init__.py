@@ -1,0 +1,1 @@
+"""The `Store` interface, and an implementation for each kind of store."""
