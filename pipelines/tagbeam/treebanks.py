@@ -62,7 +62,7 @@ def serving(purpose: Purpose, source: str, files: list[InputFile]) -> list[Input
             unwanted, key=lambda file: (file.path.count("/"), not part_of(file), file)
         )
         _log.warning(
-            "%s holds a treebank, so %s reads %s. Left out: %s. Name a file to have it read.",
+            "%s holds a treebank, so %s keeps to %s. Left out: %s. Name a file to have it read.",
             source,
             purpose,
             *(

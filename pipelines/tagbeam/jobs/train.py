@@ -1,7 +1,5 @@
 """The training pipeline: shards -> counts -> model -> artifact."""
 
-import os
-
 import apache_beam as beam
 
 from hmmcore.counts import BUCKETS
@@ -69,12 +67,7 @@ def _prepare_output(output: str, files: list[InputFile]) -> None:
     """Find out now, not after hours of counting, that the model has nowhere to go."""
     if storage.identity(output) in {storage.identity(file.path) for file in files}:
         raise storage.StorageError(f"{output}: is one of the inputs. Give the model another path.")
-    if (
-        output.endswith("/")
-        or not output
-        or (os.path.exists(output) and not os.path.isfile(output))
-    ):
-        raise storage.StorageError(f"{output}: is not a file. Give a name such as model.hmm.")
+    storage.prepare_file(output)
     # `train -o *.conllu` must not cost the first of those files.
     if not output.lower().endswith(".hmm") and storage.file_size(output):
         with storage.open_file(output) as earlier:
@@ -82,8 +75,3 @@ def _prepare_output(output: str, files: list[InputFile]) -> None:
                 raise storage.StorageError(
                     f"{output}: exists and is not a model. Give a name such as model.hmm."
                 )
-    if not storage.is_url(output):
-        folder = storage.parent(output)
-        storage.make_folder(folder)
-        if not os.access(folder, os.W_OK):
-            raise storage.StorageError(f"{output}: its folder is read-only. Choose another.")

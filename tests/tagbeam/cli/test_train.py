@@ -58,7 +58,7 @@ def test_the_model_replaces_an_earlier_model_but_no_other_file(cli, tmp_path):
 def test_a_treebanks_folder_trains_on_its_training_text_once(python, treebank, tmp_path, model):
     output = tmp_path / "en.hmm"
     _, messages = python("-m", "tagbeam", "train", treebank, "-o", output).communicate()
-    assert "training reads xx_toy-ud-train.conllu" in messages
+    assert "training keeps to xx_toy-ud-train.conllu" in messages
     assert "Copies left out" in messages
     assert output.read_bytes() == model.to_bytes()
 
