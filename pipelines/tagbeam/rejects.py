@@ -4,18 +4,26 @@ import contextlib
 import hashlib
 import itertools
 import json
+import logging
+import os
+import shutil
+import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from typing import BinaryIO
 
 from hmmcore.reading import Reject, lines_at
 from tagbeam import storage
 from tagbeam.inputs import InputFile
+from tagbeam.privacy import mode_for, narrowest
 from tagbeam.shards import Piece, Shard
 
 #: Takes a bad record. With None in its place, the first one stops the job.
 OnReject = Callable[[Reject], object] | None
 
 _OPENING = b'{"file": '
+
+_log = logging.getLogger(__name__)
 
 
 class RejectsFile:
@@ -24,32 +32,56 @@ class RejectsFile:
     def __init__(self, path: str) -> None:
         self.path = path
         self.count = 0
+        self._inputs: dict[str, tuple[str, int]] = {}
 
     def check(self, inputs: Iterable[InputFile]) -> None:
-        """Refuse a path where writing would lose something, or could not work."""
-        is_input = storage.identity(self.path) in {storage.identity(file.path) for file in inputs}
+        """Note the job's inputs. Refuse a path where writing would lose something, or not work."""
+        paths = {file: storage.identity(file.path) for file in inputs}
+        is_input = storage.identity(self.path) in paths.values()
         is_folder = not self.path or self.path.endswith("/") or any(storage.files_below(self.path))
         if is_input or is_folder or (storage.file_size(self.path) and not self._is_earlier()):
             raise storage.StorageError(
                 f"{self.path}: is an input, or no file of rejects. Pass --rejects with a new name."
             )
+        storage.make_folder(folder := storage.parent(self.path))
+        self._inputs = {f.name: (path, mode_for(f.path, folder)) for f, path in paths.items()}
+
+    def is_at(self, path: str) -> bool:
+        """Whether this path, which a listing gave, is the list that an earlier run left."""
+        return (
+            os.path.basename(path) == os.path.basename(self.path)
+            and storage.identity(path) == storage.identity(self.path)
+            and self._is_earlier()
+        )
 
     def clear(self) -> None:
-        """Remove an earlier run's rejects, which would be taken for this one's."""
+        """Remove an earlier list, whole."""
         if self._is_earlier():
             folder, _, name = storage.absolute(self.path).rpartition("/")
             storage.delete(folder, [name])
 
     @contextlib.contextmanager
     def writing(self) -> Iterator[Callable[[Reject], None]]:
-        def counted(reject: Reject) -> None:
-            self.count += 1
-            write(reject)
+        """Replace what the list says of the checked inputs, and keep what it says of others."""
 
-        self.clear()
-        storage.make_folder(storage.parent(self.path))
-        with _writing(self.path) as write:
-            yield counted
+        def write(reject: Reject) -> None:
+            self.count += 1
+            path, mode = self._inputs[str(reject.file)]
+            modes.add(mode)
+            with storage.reporting("write", tempfile.gettempdir()):
+                lines.write(_line(reject, path=path))
+
+        modes: set[int] = set()
+        # The list is read only at the end, since another job may be adding to it meanwhile.
+        with tempfile.TemporaryFile() as lines:
+            try:
+                yield write
+            except BaseException:
+                if self.count:  # The output so far lacks these records.
+                    with contextlib.suppress(storage.StorageError):
+                        self._replace(lines, narrowest(modes))
+                raise
+            self._replace(lines, narrowest(modes))
 
     def gather(self, shards: Sequence[Shard], folder: str) -> None:
         """Join the parts that workers left in `folder`, and give each reject its line."""
@@ -61,7 +93,27 @@ class RejectsFile:
                 unnumbered = (each.offset or 0 for each in _read(paths) if each.line is None)
                 lines = lines_at(partial(storage.open_file, file.path), unnumbered)
                 for reject in _read(paths):
-                    write(reject if reject.line else reject._replace(line=next(lines)))
+                    write(reject._replace(file=file.name, line=reject.line or next(lines)))
+
+    def _replace(self, lines: BinaryIO, mode: int) -> None:
+        read = {path for path, _ in self._inputs.values()}
+        stale = {path in read for path, _ in self._earlier()}
+        if not self.count and stale == {True}:
+            self.clear()
+        elif self.count or True in stale:
+            with storage.create(self.path, mode=mode) as file:
+                file.writelines(line for path, line in self._earlier() if path not in read)
+                lines.seek(0)
+                shutil.copyfileobj(lines, file)
+            if False in stale:
+                _log.warning("%s keeps an earlier run's rejects of other files.", self.path)
+
+    def _earlier(self) -> Iterator[tuple[str | None, bytes]]:
+        """Each line of the list, with the input that it is about."""
+        if self._is_earlier():
+            with storage.reporting("read", self.path), storage.open_file(self.path) as file:
+                # A killed run may have left half a line.
+                yield from ((_input_of(line), line) for line in file if line.endswith(b"\n"))
 
     def _is_earlier(self) -> bool:
         if not storage.file_size(self.path):
@@ -85,33 +137,39 @@ def gathering(
         rejects.gather(shards, folder)
 
 
-def part(folder: str | None, piece: Piece) -> contextlib.AbstractContextManager[OnReject]:
+@contextlib.contextmanager
+def part(folder: str | None, piece: Piece) -> Iterator[OnReject]:
     """Where a worker puts a piece's rejects. Every attempt writes the same bytes to one name."""
-    if folder is None:
-        return contextlib.nullcontext()
-    return _writing(storage.join(folder, _part_name(piece)))
+    file = None
+
+    def write(reject: Reject) -> None:
+        nonlocal file
+        if file is None:  # It is made only if there is something to put in it.
+            assert folder is not None
+            path, mode = storage.join(folder, _part_name(piece)), mode_for(piece.file.path, folder)
+            file = stack.enter_context(storage.create(path, mode=mode))
+        file.write(_line(reject))
+
+    with contextlib.ExitStack() as stack:
+        yield None if folder is None else write
 
 
 def _part_name(piece: Piece) -> str:
     return hashlib.sha256(ascii((piece.file.path, piece.number)).encode()).hexdigest()
 
 
-@contextlib.contextmanager
-def _writing(path: str) -> Iterator[Callable[[Reject], None]]:
-    """The file is made only if there is something to put in it."""
-    with contextlib.ExitStack() as stack:
-        file = None
+def _line(reject: Reject, **more: str) -> bytes:
+    place = {"file": reject.file, "line": reject.line, "offset": reject.offset}
+    fields = {**place, "reason": reject.reason, "record": reject.element, **more}
+    return json.dumps(fields, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
 
-        def write(reject: Reject) -> None:
-            nonlocal file
-            file = file or stack.enter_context(storage.create(path))
-            place = {"file": reject.file, "line": reject.line, "offset": reject.offset}
-            line = json.dumps(
-                {**place, "reason": reject.reason, "record": reject.element}, ensure_ascii=False
-            )
-            file.write(line.encode(errors="backslashreplace") + b"\n")
 
-        yield write
+def _input_of(line: bytes) -> str | None:
+    try:
+        fields = json.loads(line)
+        return str(fields.get("path") or storage.identity(fields["file"]))
+    except (ValueError, KeyError, TypeError, AttributeError):
+        return None
 
 
 def _read(paths: Iterable[str]) -> Iterator[Reject]:

@@ -147,3 +147,18 @@ def registry(tmp_path, monkeypatch):
     point_at(1)
     monkeypatch.setattr("tagbeam.models.LOOK_SECONDS", 0)
     return SimpleNamespace(path=path, point_at=point_at)
+
+
+@pytest.fixture
+def readable():
+    """The names of the files below a folder that hold a word and are open to other users."""
+
+    def find(folder, word):
+        files = [path for path in folder.rglob("*") if path.is_file()]
+        return [
+            f.name for f in files if f.stat().st_mode & 0o044 and word.encode() in f.read_bytes()
+        ]
+
+    earlier = os.umask(0o022)
+    yield find
+    os.umask(earlier)

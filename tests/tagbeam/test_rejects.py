@@ -58,3 +58,32 @@ def test_rejects_never_replace_another_file(cli, corpus, text, model_path):
         result = cli("tag", corpus, "-m", model_path, *SKIP, "--rejects", path, code=1)
         assert "--rejects" in result.stderr
         assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("command", ["tag", "evaluate"])
+def test_a_run_replaces_only_what_the_list_says_of_its_own_inputs(
+    cli, model_path, tmp_path, monkeypatch, command
+):
+    def run(folder, content):
+        # Each is called x.pos, in a working folder of its own.
+        (tmp_path / folder).mkdir(exist_ok=True)
+        monkeypatch.chdir(tmp_path / folder)
+        (tmp_path / folder / "x.pos").write_text("a/DET\n" + content)
+        cli(command, "x.pos", "-m", model_path, *SKIP, "--rejects", listed)
+        lines = listed.read_text().splitlines() if listed.exists() else None
+        return lines and [json.loads(line)["record"].strip() for line in lines]
+
+    listed = tmp_path / "rejects"
+    assert run("a", "one\n") == run("clean", "") == ["one"]
+    assert run("b", "two\n") == run("b", "two\n") == ["one", "two"]
+    assert run("a", "") == ["two"]
+    assert run("b", "") is None
+
+
+def test_a_list_without_paths_is_known_by_its_names(cli, model_path, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.pos").write_text("a/DET\n")
+    a, b = (json.dumps({"file": name, "reason": "bad"}) + "\n" for name in ("a.pos", "b.pos"))
+    (tmp_path / "tagbeam-rejects.jsonl").write_text(a + b + '{"file": "half a li')
+    cli("tag", "a.pos", "-m", model_path, *SKIP)
+    assert (tmp_path / "tagbeam-rejects.jsonl").read_text() == b

@@ -118,7 +118,7 @@ def _to_standard_output(
     flags: list[str],
     rejects: RejectsFile | None,
 ) -> Tally:
-    from tagbeam.jobs.tag_in_order import tag_in_order
+    from tagbeam.jobs.tag_in_order import file_behind, tag_in_order
     from tagbeam.lexicons import load_lexicon
 
     if flags:
@@ -135,6 +135,7 @@ def _to_standard_output(
         rejects=rejects,
         cores=_cores(flags),
         lexicon=load_lexicon(lexicon, options.encoding),
+        destination=file_behind(sys.stdout),
     )
     if not sys.stdout.isatty():
         # A pipe's reader, such as a pager, may be drawing on the terminal where the bar would be.

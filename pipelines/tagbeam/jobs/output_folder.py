@@ -1,22 +1,21 @@
 """The folder that tagging fills: what its files are called, and when they may be replaced."""
 
+import contextlib
 import json
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from hmmcore.errors import InputError
 from hmmcore.formats import ReadOptions
 from hmmcore.reading import output_name
 from tagbeam import storage
-from tagbeam.inputs import InputFile, is_hidden
+from tagbeam.inputs import InputFile
+from tagbeam.jobs.earlier_outputs import MANIFEST, listed_outputs
 from tagbeam.shards import Piece
 from tagbeam.storage import StorageError
 
 SUCCESS = "_SUCCESS"
 REJECTS = "_rejects.jsonl"
-# Lists the outputs that we wrote. No other file of the user's is ever replaced or deleted.
-_MANIFEST = "_tagbeam.json"
 _DRAFTS = "_tagbeam-drafts-"
 
 
@@ -33,7 +32,7 @@ def output_names(pieces: Sequence[Piece], options: ReadOptions) -> dict[Piece, s
             width = max(5, len(str(piece.parts)))
             name = f"{stem}-{piece.number:0{width}}-of-{piece.parts:0{width}}{extension}"
         # A key in an object store may hold "..", which on a disk would lead out of the folder.
-        reserved = name in (SUCCESS, REJECTS, _MANIFEST) or name.startswith(_DRAFTS)
+        reserved = name in (SUCCESS, REJECTS, MANIFEST, storage.LOCK) or name.startswith(_DRAFTS)
         if reserved or ".." in path[common:]:
             raise InputError(f"{piece.file.name}: an output cannot be called {name}. Rename it.")
         if (other := owners.setdefault(name, piece)) is not piece:
@@ -42,6 +41,26 @@ def output_names(pieces: Sequence[Piece], options: ReadOptions) -> dict[Piece, s
                 "Rename one, or tag them apart."
             )
     return {piece: name for name, piece in owners.items()}
+
+
+@contextlib.contextmanager
+def sole_writer(folder: str, *, required: bool) -> Iterator[storage.Lock]:
+    """Make an output folder and lock it. A disk keeps no lock file afterwards."""
+    storage.make_folder(folder)
+    path = storage.join(folder, storage.LOCK)
+    with storage.locked(folder, required=required) as lock:
+        if lock.can_lapse:
+            yield lock
+            return
+        # A job that was just ending may have deleted the file that we locked.
+        if not (held := storage.stamps([path])):
+            raise storage.LockError(f"{folder}: another run was using this folder. Try again.")
+        try:
+            yield lock
+        finally:
+            with contextlib.suppress(StorageError):
+                if storage.stamps([path]) == held:
+                    storage.delete(folder, [storage.LOCK])
 
 
 class OutputFolder:
@@ -54,7 +73,7 @@ class OutputFolder:
         self._overwrite = overwrite
 
     def check(self, inputs: Iterable[InputFile], rejects: str | None = None) -> None:
-        """Refuse a folder in which writing would lose something."""
+        """Refuse a folder that is no place for these files."""
         if storage.file_size(self._path) is not None:
             raise StorageError(f"{self._name}: is a file. Give a folder for the output.")
         inside = storage.join(storage.identity(self._path), "")
@@ -69,39 +88,41 @@ class OutputFolder:
                 raise StorageError(
                     f"{self._name}: cannot hold {name}. Pass --rejects with a path outside it."
                 )
-        self._replaceable()
 
-    def drafts(self) -> AbstractContextManager[str]:
-        """A place for this run's drafts, once those of killed runs are cleared away."""
-        stale = [name for name, _ in storage.files_below(self._path) if name.startswith(_DRAFTS)]
-        storage.delete(self._path, stale)
-        return storage.scratch_folder(self._path, _DRAFTS)
+    @contextlib.contextmanager
+    def drafts(self) -> Iterator[str]:
+        """Be the folder's only writer, and give a place for drafts. Those of killed runs go."""
+        with sole_writer(self._path, required=False) as self._lock:
+            self._replaceable()
+            names = [name for name, _ in storage.files_below(self._path)]
+            storage.delete(self._path, [name for name in names if name.startswith(_DRAFTS)])
+            with storage.scratch_folder(self._path, _DRAFTS) as folder:
+                yield folder
 
-    def publish(self, drafts: Mapping[str, str]) -> None:
-        """Replace earlier outputs with drafts, given by output name.
+    def publish(self, folder: str, drafts: Mapping[str, str]) -> None:
+        """Replace earlier outputs with the drafts in `folder`, whose names are given by output.
 
         Stopped at any step, this leaves no `_SUCCESS` beside an incomplete set, and no output that
         the manifest does not list. So the next run can take over.
         """
-        if missing := self._outputs - drafts.keys():
-            raise StorageError(f"{self._name}: the runner lost {min(missing)}. Run the job again.")
+        self._lock.confirm()
         earlier = self._replaceable()
         storage.delete(self._path, [name for name in earlier if name == SUCCESS])
         storage.delete(self._path, [name for name in earlier if name != SUCCESS])
         manifest = json.dumps({"outputs": sorted(drafts)}, indent=1) + "\n"
-        storage.write(storage.join(self._path, _MANIFEST), manifest.encode())
-        prefix = storage.join(self._path, "")
-        storage.move(self._path, [(d.removeprefix(prefix), name) for name, d in drafts.items()])
+        storage.write(storage.join(self._path, MANIFEST), manifest.encode())
+        within = folder.removeprefix(storage.join(self._path, ""))
+        storage.move(self._path, [(f"{within}/{draft}", name) for name, draft in drafts.items()])
         storage.write(storage.join(self._path, SUCCESS), b"")
 
     def _replaceable(self) -> list[str]:
         """The files of an earlier run, provided that nothing else is in the way."""
-        ours = self._listed() | {SUCCESS}
+        ours = listed_outputs(self._path) | {SUCCESS}
         earlier = []
         for name, _ in storage.files_below(self._path):
             if name in ours:
                 earlier.append(name)
-            elif name in self._outputs or not is_hidden(name):
+            elif name in self._outputs or not storage.is_hidden(name):
                 raise StorageError(
                     f"{self._name}: holds {name}, which tagbeam did not write. "
                     "Give a new or empty folder."
@@ -111,13 +132,3 @@ class OutputFolder:
                 f"{self._name}: holds a finished output. Pass --overwrite to replace it."
             )
         return earlier
-
-    def _listed(self) -> set[str]:
-        path = storage.join(self._path, _MANIFEST)
-        if storage.file_size(path) is None:
-            return set()
-        data = storage.read(path)
-        try:
-            return set(json.loads(data)["outputs"])
-        except (ValueError, KeyError, TypeError):
-            raise StorageError(f"{path}: is damaged. Give a new or empty folder.") from None

@@ -4,7 +4,6 @@ Others may be able to write there too. So results are msgpack, which holds no co
 builds only the type that it expects.
 """
 
-import os
 from typing import Any, TypeVar
 
 import msgpack
@@ -23,14 +22,14 @@ class JobError(TaggerError):
     """The runner did not finish a pipeline."""
 
 
-def hand_back(results: list[Any], path: str) -> None:
-    if not storage.is_url(path) and not os.path.isdir(os.path.dirname(path)):
+def hand_back(results: list[Any], path: str, mode: int | None) -> None:
+    if storage.folder_is_missing(storage.parent(path)):
         raise JobError(
             f"{path}: the workers cannot reach this folder. "
             "Give the output, or --temp_location, as a URL or a folder that they share."
         )
     plain = msgspec.to_builtins(results, builtin_types=[bytes])
-    storage.write(path, msgpack.packb(plain, unicode_errors=_TEXT))
+    storage.write(path, msgpack.packb(plain, unicode_errors=_TEXT), mode=mode)
 
 
 def receive(path: str, kind: type[Result]) -> list[Result]:

@@ -5,7 +5,6 @@ import collections
 import logging
 import os
 import re
-import tempfile
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -28,7 +27,6 @@ from tagbeam.transforms.metrics import NAMESPACE
 
 Build = Callable[[beam.Pipeline], beam.PCollection]
 
-_SCRATCH = "_tagbeam-"
 _LOCAL_RUNNERS = {"direct", "directrunner", "fnapi", "fnapirunner"}
 _STEP_NOTE = re.compile(r" \[while running '.*", re.DOTALL)
 _REMOTE_ERROR = re.compile(r"\b(?:hmmcore|tagbeam)\.[\w.]*?(\w+Error): (.+)")
@@ -81,22 +79,22 @@ class Runner:
             _log.info("Counters: %s", _counters(result))
 
     def collect(
-        self, build: Build, kind: type[Result], shared_folder: str | None = None
+        self,
+        build: Build,
+        kind: type[Result],
+        shared_folder: str | None = None,
+        mode: int | None = None,
     ) -> list[Result]:
         """Run a pipeline and return the few elements, each a `kind`, that `build` gives.
 
         They come back through a folder that the workers can reach too: the one given, else
-        Beam's `--temp_location`, else this machine's temporary folder.
+        Beam's `--temp_location`, else this machine's temporary folder. `mode` is the widest
+        permissions that they may have there.
         """
         parent = shared_folder or self._options.view_as(GoogleCloudOptions).temp_location
-        with (
-            storage.scratch_folder(storage.absolute(parent), _SCRATCH)
-            if parent
-            # Results hold words of the text, and this one is closed to the machine's other users.
-            else tempfile.TemporaryDirectory(prefix=_SCRATCH)
-        ) as folder:
+        with storage.scratch_folder(storage.absolute(parent) if parent else None) as folder:
             path = storage.join(folder, "result")
-            self.run(lambda p: build(p) | beam.combiners.ToList() | beam.Map(hand_back, path))
+            self.run(lambda p: build(p) | beam.combiners.ToList() | beam.Map(hand_back, path, mode))
             return receive(path, kind)
 
 

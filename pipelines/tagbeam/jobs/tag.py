@@ -1,13 +1,17 @@
 """The tagging pipeline: shards + model -> drafts -> an output folder."""
 
+from collections import Counter
+
 from hmmcore.formats import ReadOptions
 from hmmcore.user_lexicon import UserLexicon
 from tagbeam import progress, storage
-from tagbeam.inputs import Inputs, match_inputs
+from tagbeam.inputs import Inputs
 from tagbeam.jobs.output_folder import REJECTS, OutputFolder, output_names
+from tagbeam.jobs.results import JobError
 from tagbeam.jobs.runner import Runner
+from tagbeam.jobs.tag_inputs import files_to_tag
 from tagbeam.lexicons import check_lexicon
-from tagbeam.models import load_model
+from tagbeam.models import load_model, resolve_model
 from tagbeam.rejects import RejectsFile, gathering
 from tagbeam.shards import plan_shards
 from tagbeam.tagging import Tally, tagging_threads
@@ -28,9 +32,10 @@ def tag(
     lexicon: UserLexicon | None = None,
 ) -> Tally:
     """Tag files into the folder `output`, whose contents change only once all are tagged."""
+    model = resolve_model(model)  # Once, so that the version that is checked is the one that tags.
     # A bad model or lexicon is refused before a cluster is asked to start.
     check_lexicon(lexicon, load_model(model))
-    files = match_inputs(inputs)
+    files = files_to_tag(inputs, rejects)
     shards = plan_shards(files, options, shard_size)
     names = output_names([piece for shard in shards for piece in shard], options)
     folder = OutputFolder(output, set(names.values()), overwrite=overwrite)
@@ -44,7 +49,11 @@ def tag(
         with gathering(rejects, shards, drafts) as skipped:
             step = TagShards(shards, model, options, drafts, skipped, threads, lexicon)
             receipts = runner.collect(lambda pipeline: pipeline | step, Receipt, drafts)
-        if rejects is None:
+            if Counter(receipt.piece for receipt in receipts) != Counter(names.keys()):
+                raise JobError(
+                    f"{output}: the receipts do not match the inputs. Run the job again."
+                )
+            # The folder's own list goes with the outputs that are replaced.
             RejectsFile(storage.join(output, REJECTS)).clear()
-        folder.publish({names[receipt.piece]: receipt.draft for receipt in receipts})
+        folder.publish(drafts, {names[receipt.piece]: receipt.draft for receipt in receipts})
     return sum((receipt.tally for receipt in receipts), Tally())

@@ -1,25 +1,34 @@
 """Tagging to one stream, such as standard output. It is no pipeline, so it starts at once."""
 
 import contextlib
+import io
 import itertools
+import logging
 import os
 import stat
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from typing import IO, Any
 
 from hmmcore.chunk import Display
+from hmmcore.errors import InputError
 from hmmcore.formats import ReadOptions, output_format
 from hmmcore.reading import Chunk, read_chunks
 from hmmcore.tagger import Tagger
 from hmmcore.user_lexicon import UserLexicon
 from tagbeam import progress
-from tagbeam.inputs import STANDARD_INPUT, InputFile, match_inputs
+from tagbeam.inputs import STANDARD_INPUT, InputFile
+from tagbeam.jobs.tag_inputs import files_to_tag
 from tagbeam.models import load_model
 from tagbeam.rejects import RejectsFile
 from tagbeam.shards import Piece
 from tagbeam.storage import StorageError
 from tagbeam.tagging import WORTH_THREADS, Tally, tag_chunks, tagging_threads
+
+_STANDARD_INPUT = "standard input", "/dev/stdin"
+
+_log = logging.getLogger(__name__)
 
 
 def tag_in_order(
@@ -33,16 +42,25 @@ def tag_in_order(
     display: Display | None = None,
     show_progress: bool = False,
     lexicon: UserLexicon | None = None,
+    destination: os.stat_result | None = None,
 ) -> Tally:
-    """Tag the inputs one after another. Each is matched before anything is written."""
-    files: list[InputFile | None] = []
+    """Tag the inputs one after another. Each is matched before anything is written.
+
+    Args:
+        destination: the file that `write` fills, if it is a regular one. It is never read.
+    """
+    files: list[InputFile] = []
     for pattern in inputs:
-        files += [None] if pattern == STANDARD_INPUT else match_inputs(pattern)
+        files += (
+            [_standard_input()] if pattern == STANDARD_INPUT else files_to_tag(pattern, rejects)
+        )
+    files = list(dict.fromkeys(files))
+    if destination:
+        files = _apart_from(destination, files)
     tagger, output = Tagger(load_model(model), lexicon), _Output(write)
     if rejects:
-        rejects.check(filter(None, files))
-    files = list(dict.fromkeys(files))
-    sizes = [file.size if file else _size_of_standard_input() for file in files]
+        rejects.check(files)
+    sizes = [file.size for file in files]
     # A pipe has no size, whether it is standard input or has a name.
     total = sum(sizes) if all(sizes) else None
     threads = tagging_threads(cores) if total and total > WORTH_THREADS else 1
@@ -61,18 +79,50 @@ def tag_in_order(
         return tag_chunks(chunks, tagger, output.write, reject, threads, display, announce)
 
 
-def _size_of_standard_input() -> int:
+def file_behind(stream: IO[Any]) -> os.stat_result | None:
+    """The status of the regular file that a standard stream is redirected to or from."""
     try:
-        status = os.fstat(sys.stdin.fileno())
+        status = os.fstat(stream.fileno())
     except OSError:
-        return 0
-    return status.st_size if stat.S_ISREG(status.st_mode) else 0
+        return None
+    return status if stat.S_ISREG(status.st_mode) else None
 
 
-def _chunks(file: InputFile | None, options: ReadOptions) -> Iterator[Chunk]:
-    if file is None:
+def _standard_input() -> InputFile:
+    status = file_behind(sys.stdin)
+    return InputFile(*_STANDARD_INPUT, status.st_size if status else 0)
+
+
+def _status(file: InputFile) -> os.stat_result | None:
+    """None for what this machine's disks do not hold."""
+    if (file.name, file.path) == _STANDARD_INPUT:
+        return file_behind(sys.stdin)
+    try:
+        return os.stat(file.path)
+    except OSError:
+        return None
+
+
+def _apart_from(destination: os.stat_result, files: list[InputFile]) -> list[InputFile]:
+    """Even a file that is named is only passed over, because the shell names it for `s/* > s/x`."""
+    own = [f for f in files if (status := _status(f)) and os.path.samestat(status, destination)]
+    if own and own == files:
+        raise InputError(f"{own[0].name}: is the output too. Send the output to another file.")
+    for file in own:
+        _log.warning("Passed over %s, which is this command's output.", file.name)
+    return [file for file in files if file not in own]
+
+
+def _chunks(file: InputFile, options: ReadOptions) -> Iterable[Chunk]:
+    if (file.name, file.path) == _STANDARD_INPUT:
         options = replace(options, format=options.format or "text")
-        return read_chunks(lambda: sys.stdin.buffer, "standard input", options, gold=False)
+        return read_chunks(lambda: sys.stdin.buffer, file.name, options, gold=False)
+    # With `| tee s/x`, the output is a file that was empty and may fill at any time.
+    if not file.size and (now := _status(file)) and stat.S_ISREG(now.st_mode):
+        if not now.st_size:
+            return read_chunks(io.BytesIO, file.name, options, gold=False)
+        _log.warning("Passed over %s, which was empty when this command started.", file.name)
+        return ()
     return Piece(file).chunks(options, gold=False)
 
 

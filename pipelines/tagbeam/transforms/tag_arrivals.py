@@ -1,12 +1,12 @@
 """Tagging whole files for a stream, where a bad one must not stop the others."""
 
 import functools
-import os
+import hashlib
+import io
 import threading
-import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import apache_beam as beam
 
@@ -17,19 +17,27 @@ from hmmcore.tagger import Tagger
 from tagbeam import storage
 from tagbeam.inputs import InputFile
 from tagbeam.models import load_model
+from tagbeam.privacy import mode_for
 from tagbeam.shards import Piece
 from tagbeam.tagging import Tally, tag_chunks
 from tagbeam.transforms import metrics
+from tagbeam.transforms.tag_files import DraftName, new_draft
 
 _loading = threading.Lock()
 
 
 class Outcome(NamedTuple):
-    """A file was tagged whole into `draft`, unless there is a `fault`."""
+    """A file was tagged whole into `draft`, unless there is a `fault`.
+
+    Attributes:
+        read, written: the digests of the file's text and of the draft.
+    """
 
     path: str
-    draft: str
-    tally: Tally
+    draft: DraftName
+    tally: Tally = Tally()
+    read: str = ""
+    written: str = ""
     fault: str | None = None
 
 
@@ -44,28 +52,48 @@ def _load(path: str) -> Tagger:
     return Tagger(load_model(path))
 
 
-def _chunks(source: InputFile, options: ReadOptions) -> Iterator[Chunk]:
+def text_digest(path: str, options: ReadOptions) -> str:
+    """What `Outcome.read` would be now."""
+    digest = hashlib.sha256()
+    for chunk in Piece(InputFile(path, path, 0)).chunks(options, gold=False):
+        digest.update(chunk.data)
+    return digest.hexdigest()
+
+
+def file_digest(path: str) -> str:
+    """What `Outcome.written` is for a draft with this file's bytes."""
+    with storage.reporting("read", path), storage.open_file(path) as file:
+        return hashlib.file_digest(cast(io.BufferedReader, file), "sha256").hexdigest()
+
+
+def _chunks(
+    source: InputFile, options: ReadOptions, see: Callable[[bytes], object]
+) -> Iterator[Chunk]:
     """A file that cannot be read is bad input. A draft that cannot be written is not."""
     try:
-        yield from Piece(source).chunks(options, gold=False)
+        for chunk in Piece(source).chunks(options, gold=False):
+            see(chunk.data)
+            yield chunk
     except storage.StorageError as error:
         raise InputError(str(error)) from error
 
 
 def _tag_file(source: InputFile, model: str, options: ReadOptions, folder: str) -> Outcome:
-    tagger = tagger_at(model)
-    draft = storage.join(folder, uuid.uuid4().hex)
-    with storage.create(draft) as file:
-        try:
-            tally = tag_chunks(_chunks(source, options), tagger, file.write)
-        except (InputError, SettingsError) as error:
-            metrics.REJECTS.inc()
-            return Outcome(source.path, draft, Tally(), str(error))
-        if not storage.is_url(draft):
-            file.flush()
-            os.fsync(file.fileno())
+    def write(data: bytes) -> None:
+        written.update(data)
+        file.write(data)
+
+    tagger, draft = tagger_at(model), new_draft()
+    read, written = hashlib.sha256(), hashlib.sha256()
+    mode = mode_for(source.path, folder)
+    try:
+        with storage.create(storage.join(folder, draft), mode=mode, durable=True) as file:
+            tally = tag_chunks(_chunks(source, options, read.update), tagger, write)
+    except (InputError, SettingsError) as error:
+        metrics.REJECTS.inc()
+        return Outcome(source.path, draft, fault=str(error))
     metrics.report(tally)
-    return Outcome(source.path, draft, tally)
+    return Outcome(source.path, draft, tally, read.hexdigest(), written.hexdigest())
 
 
 @dataclass(eq=False)

@@ -3,26 +3,36 @@
 import uuid
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import apache_beam as beam
+import msgspec
 
 from hmmcore.formats import ReadOptions
 from hmmcore.user_lexicon import UserLexicon
 from tagbeam import storage
 from tagbeam.lexicons import restricted
+from tagbeam.privacy import mode_for
 from tagbeam.shards import Piece, Shard
 from tagbeam.tagging import WORTH_THREADS, Tally, tag_chunks
 from tagbeam.transforms import metrics
 from tagbeam.transforms.broadcast import Artifact, ModelSource, broadcast
 from tagbeam.transforms.read import ShardFn
 
+#: A draft's name in its folder. Others may be able to forge a receipt, so it can hold no path.
+DraftName = Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{32}\Z")]
+
+
+def new_draft() -> DraftName:
+    """Each attempt has a file of its own, and the runner keeps the receipt of only one."""
+    return uuid.uuid4().hex
+
 
 class Receipt(NamedTuple):
-    """Says that a piece has been tagged, whole, into the file at `draft`."""
+    """Says that a piece has been tagged, whole, into `draft`."""
 
     piece: Piece
-    draft: str
+    draft: DraftName
     tally: Tally
 
 
@@ -43,12 +53,11 @@ class _TagShard(ShardFn):
     def process(self, shard: Shard, artifact: Artifact) -> Iterator[Receipt]:
         tagger = restricted(artifact.tagger(), self._lexicon)
         for piece in shard:
-            # Each attempt has a file of its own, and the runner keeps the receipt of only one.
-            draft = storage.join(self._folder, uuid.uuid4().hex)
+            draft, mode = new_draft(), mode_for(piece.file.path, self._folder)
             with (
                 self.reading(piece, gold=False) as chunks,
                 self.skipping(piece) as reject,
-                storage.create(draft) as file,
+                storage.create(storage.join(self._folder, draft), mode=mode) as file,
             ):
                 threads = self._threads if piece.file.size > WORTH_THREADS else 1
                 tally = tag_chunks(chunks, tagger, file.write, reject, threads)

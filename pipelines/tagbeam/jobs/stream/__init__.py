@@ -6,7 +6,6 @@ it runs anywhere, and it has one model from start to end.
 """
 
 import logging
-import os
 import time
 from collections.abc import Callable
 
@@ -14,16 +13,16 @@ from hmmcore.errors import InputError, SettingsError
 from hmmcore.formats import ReadOptions
 from tagbeam import storage
 from tagbeam.inputs import InputFile
+from tagbeam.jobs.results import JobError
 from tagbeam.jobs.runner import Runner
 from tagbeam.jobs.stream.folder import StreamFolder
 from tagbeam.jobs.stream.watching import Arrival, Watcher
 from tagbeam.models import Follower, Served, save_model
+from tagbeam.privacy import mode_for, narrowest
 from tagbeam.storage import StorageError
 from tagbeam.tagging import Tally
 from tagbeam.transforms.tag_arrivals import Outcome, TagArrivals, tagger_at
 
-_POLL_SECONDS = 0.2
-_STORE_POLL_SECONDS = 2.0  # Stores charge for each listing.
 # A backlog is published in steps of this many files, and a stop waits for one step at most.
 _ROUND_FILES = 500
 
@@ -46,7 +45,7 @@ class Stream:
     ) -> None:
         self._watcher = Watcher(pattern, settle, output)
         watched = self._watcher.folder
-        if not storage.is_url(watched) and not os.path.isdir(watched):
+        if storage.folder_is_missing(watched):
             raise InputError(f"{watched}: there is no such folder to watch. Make it first.")
         inside = storage.join(storage.identity(output), "")
         if storage.join(storage.identity(watched), "").startswith(inside):
@@ -56,36 +55,47 @@ class Stream:
         self._options, self._runner, self._say = options, runner, say
         self._copy: str | None = None
         self._waiting: dict[str, Arrival] = {}
-        self._listing_fault: str | None = None
+        self._faults: set[str] = set()
         self.tally, self.tagged, self.rejected = Tally(), 0, 0
 
     def run(self, stopped: Callable[[], bool]) -> None:
         """Go on until `stopped`, which is asked between rounds."""
-        pause = _STORE_POLL_SECONDS if storage.is_url(self._watcher.folder) else _POLL_SECONDS
+        pause = storage.poll_seconds(self._watcher.folder)
         with self._folder.held():
             self._serve()
             self._say(f"Watching {self._watcher.folder}")
             while not stopped():
-                self._look()
+                if not self._look():
+                    time.sleep(pause)
+                    continue
                 served, copy = self._serve()
                 if outputs := self._next_round():
                     self._tag(outputs, served, copy)
                 elif not self._waiting:
                     time.sleep(pause)
 
-    def _look(self) -> None:
+    def _look(self) -> bool:
+        """Whether the watched folder could be listed. A fault is reported once while it lasts."""
+        seen = True
         try:
             self._waiting.update((arrival.path, arrival) for arrival in self._watcher.poll())
-            self._listing_fault = None
+            faults = set(map(str, self._watcher.faults))
         except StorageError as error:
-            if str(error) != self._listing_fault:
-                _log.warning("%s Trying again.", error)
-            self._listing_fault = str(error)
+            seen, faults = False, {str(error)}
+        for fault in sorted(faults - self._faults):
+            _log.warning("%s Trying again.", fault)
+        if self._faults and not faults:
+            self._say(f"Watching {self._watcher.folder} again.")
+        self._faults = faults
+        return seen
 
     def _serve(self) -> tuple[Served, str]:
         """The current model, and a copy of it that pruning the registry cannot take away."""
         served = self._follower.current()
         copy = storage.join(self._folder.work, f"{served.version}-{served.model.checksum}.hmm")
+        # The output folder goes with the watched one if it lies inside.
+        if (self._waiting or copy != self._copy) and self._folder.take_again():
+            self._copy = None
         if copy != self._copy:
             save_model(served.model, copy)
             self._copy = copy
@@ -104,7 +114,7 @@ class Stream:
                 name = self._folder.output_for(arrival)
             except InputError as error:
                 name = None
-                self._reject(arrival, str(error))
+                self._reject(arrival, str(error), mode_for(arrival.path, self._folder.path))
             if name in outputs:  # The next round sees which of the two has the name.
                 continue
             del self._waiting[arrival.path]
@@ -117,22 +127,36 @@ class Stream:
     def _tag(self, outputs: dict[str, Arrival], served: Served, copy: str) -> None:
         files = [InputFile(arrival.path, arrival.path, 0) for arrival in outputs.values()]
         step = TagArrivals(files, copy, self._options, self._folder.work)
-        found = self._runner.collect(lambda p: p | step, Outcome, self._folder.work)
+        # A fault may quote its file.
+        modes = {file.path: mode_for(file.path, self._folder.path) for file in files}
+        work, mode = self._folder.work, narrowest(modes.values())
+        found = self._runner.collect(lambda p: p | step, Outcome, work, mode)
         outcomes = {outcome.path: outcome for outcome in found}
+        if outcomes.keys() != {file.path for file in files}:
+            raise JobError(f"{self._folder.path}: the receipts do not match the inputs. Restart.")
         stamps = storage.stamps(list(outcomes))
         for name, arrival in outputs.items():
             outcome = outcomes[arrival.path]
             if stamps.get(arrival.path) != arrival.stamp:
                 self._watcher.forget(arrival.path)  # It changed as it was read.
             elif outcome.fault:
-                self._reject(arrival, outcome.fault)
+                self._reject(arrival, outcome.fault, modes[arrival.path])
             else:
-                self._folder.publish(arrival, name, outcome.draft, served, outcome.tally)
-                self.tally += outcome.tally
-                self.tagged += 1
+                self._publish(arrival, name, outcome, served, modes[arrival.path])
         self._folder.clear_work(keep=copy)
 
-    def _reject(self, arrival: Arrival, reason: str) -> None:
-        self._folder.reject(arrival, reason)
+    def _publish(
+        self, arrival: Arrival, name: str, outcome: Outcome, served: Served, mode: int
+    ) -> None:
+        try:
+            self._folder.publish(arrival, name, outcome, served)
+        except InputError as error:
+            self._reject(arrival, str(error), mode)
+        else:
+            self.tally += outcome.tally
+            self.tagged += 1
+
+    def _reject(self, arrival: Arrival, reason: str, mode: int) -> None:
+        self._folder.reject(arrival, reason, mode)
         self.rejected += 1
         self._say(f"Rejected: {reason}")

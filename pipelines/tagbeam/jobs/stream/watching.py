@@ -1,16 +1,18 @@
 """Noticing the files of a glob that are new or have changed, once they have come to rest."""
 
-import glob
+import logging
 import os
 import time
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from tagbeam import storage
-from tagbeam.inputs import is_hidden, split_glob
+from tagbeam.jobs.earlier_outputs import EarlierOutputs
+from tagbeam.storage import StorageError
 
 # Listing while no folder has changed may take this share of the time.
 _IDLE_SHARE = 0.01
+
+_log = logging.getLogger(__name__)
 
 
 class Arrival(NamedTuple):
@@ -22,25 +24,32 @@ class Arrival(NamedTuple):
 
 
 class Watcher:
-    """Remembers only the files that are there now, so a folder that is emptied costs nothing."""
+    """Remembers only the files that are there now, so a folder that is emptied costs nothing.
+
+    Attributes:
+        faults: why the last listing left out some inner folders.
+    """
 
     def __init__(self, pattern: str, settle: float, output: str) -> None:
-        folder, self._wild = split_glob(pattern)
-        is_plain = glob.escape(self._wild) == self._wild and storage.file_size(pattern) is None
-        if os.path.isdir(pattern) or (is_plain and not os.path.splitext(self._wild)[1]):
-            folder, self._wild = pattern, "**"
+        folder, self._glob = storage.split_pattern(pattern)
         self.folder = storage.absolute(folder or os.curdir)
+        self.faults: list[StorageError] = []
         self._prefix = storage.join(self.folder, "")
-        self._output = storage.join(storage.identity(output), "")
+        self._output = storage.absolute(output)
         self._settle = settle
         self._stamps: dict[str, str] = {}
         self._changed_at: dict[str, float] = {}
         self._folders = {self.folder: ""}
         self._next_listing = 0.0
+        self._earlier = EarlierOutputs()
+        self._passed_over: set[str] = set()
 
     def poll(self) -> list[Arrival]:
         """The files that have now been still for long enough. Each state of one is given once."""
-        folders = {} if storage.is_url(self.folder) else storage.stamps(list(self._folders))
+        if storage.folder_is_missing(self.folder):
+            self._folders, self._next_listing = {self.folder: ""}, 0.0
+            raise StorageError(f"{self.folder}: the watched folder is gone.")
+        folders = storage.folder_stamps(self._folders)
         moved = any(self._folders[path] != stamp for path, stamp in folders.items())
         if moved or time.monotonic() >= self._next_listing:
             self._list(folders)
@@ -54,9 +63,9 @@ class Watcher:
                 del self._stamps[path]
             elif stamps[path] != self._stamps[path]:
                 self._stamps[path], self._changed_at[path] = stamps[path], now
-            elif not storage.identity(path).startswith(self._output):
+            else:
                 arrivals.append(Arrival(path.removeprefix(self._prefix), path, stamps[path]))
-        return arrivals
+        return self._not_outputs(arrivals)
 
     def forget(self, path: str) -> None:
         """Take the file as new at the next poll."""
@@ -64,31 +73,33 @@ class Watcher:
         self._changed_at.pop(path, None)
         self._next_listing = 0.0
 
+    def _not_outputs(self, arrivals: list[Arrival]) -> list[Arrival]:
+        """Other jobs' outputs are looked for as files arrive, so that idling costs no more."""
+        self._earlier.look_again()
+        try:
+            folders = [self._earlier.folder_of(self.folder, each.name) for each in arrivals]
+        except StorageError:
+            for arrival in arrivals:
+                self.forget(arrival.path)
+            raise
+        for folder in sorted(set(filter(None, folders)) - self._passed_over):
+            self._passed_over.add(folder)
+            _log.warning("Passing over the outputs in %s. To tag those, watch that folder.", folder)
+        return [each for each, folder in zip(arrivals, folders, strict=True) if folder is None]
+
     def _list(self, folders: dict[str, str]) -> None:
         started = time.process_time()
-        stamps = storage.stamps(list(self._paths()))
+        listing = storage.find(self.folder, self._glob, outside=self._output)
+        # A pipe would block its reader.
+        stamps = {entry.path: entry.stamp for entry in listing.files if entry.is_regular}
         now = time.monotonic()
         self._changed_at = {
             path: self._changed_at.get(path, now) if stamp == self._stamps.get(path) else now
             for path, stamp in stamps.items()
             if path in self._changed_at or stamp != self._stamps.get(path)
         }
-        self._stamps = stamps
+        self._stamps, self.faults = stamps, listing.faults
         # Stamps from before the listing, so that a file which came during it brings another.
         parents = {self.folder, *(path.rpartition("/")[0] for path in stamps)}
         self._folders = {path: folders.get(path, "") for path in parents}
         self._next_listing = now + (time.process_time() - started) / _IDLE_SHARE
-
-    def _paths(self) -> Iterator[str]:
-        pattern = glob.escape(self._prefix) + self._wild
-        if storage.is_url(pattern):
-            found = [path for path, _ in storage.matching(pattern)]
-        else:
-            # A pipe would block its reader, and a link that leads nowhere cannot be stamped.
-            found = list(filter(os.path.isfile, glob.iglob(pattern, recursive=True)))
-        shows_hidden = is_hidden(self._wild)
-        for path in found:
-            name = "/" + path.removeprefix(self._prefix)
-            hidden = ("/_" in name or "/." in name) and not shows_hidden
-            if not hidden and not path.startswith(self._output):
-                yield path

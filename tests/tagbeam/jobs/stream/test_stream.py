@@ -1,6 +1,8 @@
+import contextlib
 import gzip
 import json
 import os
+import shutil
 import signal
 import time
 
@@ -17,8 +19,7 @@ from tagbeam.jobs.stream.watching import Watcher
 
 @pytest.fixture(autouse=True)
 def no_waiting(monkeypatch):
-    monkeypatch.setattr(job, "_POLL_SECONDS", 0)
-    monkeypatch.setattr(job, "_STORE_POLL_SECONDS", 0)
+    monkeypatch.setattr(storage, "poll_seconds", lambda _: 0)
     monkeypatch.setattr("tagbeam.jobs.stream.watching._IDLE_SHARE", float("inf"))
 
 
@@ -166,7 +167,7 @@ def test_its_own_outputs_are_not_inputs(running, inbox):
 
 def test_a_second_stream_is_refused(running):
     def steps():
-        with pytest.raises(TaggerError, match="other stream"):
+        with pytest.raises(TaggerError, match="another run"):
             running()
         yield
 
@@ -217,3 +218,171 @@ def test_the_command_survives_a_kill_and_stops_on_sigterm(python, inbox, out, re
     assert run_until(100, signal.SIGTERM) == 0
     assert outputs(out) == {f"{number}.pos": "x/V1\n" * number for number in range(1, 101)}
     assert not list((out / "_work").iterdir())
+
+
+def as_released(path):
+    """Leave in a record only what version 0.1 wrote, and keep its date."""
+    status, record = path.stat(), json.loads(path.read_bytes())
+    keys = "input", "output", "version", "checksum", "words", "stamp", "draft"
+    path.write_text(json.dumps({key: record[key] for key in keys}))
+    os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+
+def later():
+    """Let the clock that dates files move on."""
+    time.sleep(0.02)
+
+
+@pytest.mark.parametrize("released", [False, True])
+def test_only_a_new_text_or_a_touch_tags_a_file_again(running, inbox, out, tmp_path, released):
+    def edit_and_keep_the_date():
+        status = file.stat()
+        file.write_text("y\n")
+        os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+    def tagged_after(change):
+        later()
+        change()
+        return running().tagged
+
+    file = inbox / "a.tok"
+    assert tagged_after(lambda: file.write_text("x\n")) == 1
+    if released:
+        as_released(out / "_records/a.pos.json")
+    assert tagged_after(lambda: file.chmod(0o640)) == 0
+    assert tagged_after(lambda: os.chown(file, os.getuid(), os.getgid())) == 0
+    assert tagged_after(lambda: os.link(file, tmp_path / "link")) == 0
+    assert tagged_after(edit_and_keep_the_date) == 1
+    assert outputs(out) == {"a.pos": "y/V1\n"}
+    assert tagged_after(file.touch) == 1
+
+
+@pytest.mark.parametrize("released", [False, True])
+@pytest.mark.parametrize("content", [b"x x\n", b"\xff\n"])
+def test_only_an_output_that_is_as_it_was_written_is_replaced_or_withdrawn(
+    running, inbox, out, tmp_path, content, released
+):
+    names = "edited", "moved", "linked", "untouched"
+    (tmp_path / "older").write_text("mine\n")
+    later()
+    for name in names:
+        (inbox / f"{name}.tok").write_text("x\n")
+    running()
+    later()
+    (out / "edited.pos").write_text("x/V9\n")
+    (tmp_path / "older").replace(out / "moved.pos")
+    (out / "linked.pos").replace(tmp_path / "taken")
+    (out / "linked.pos").symlink_to(tmp_path / "taken")
+    (out / "untouched.pos").chmod(0o600)
+    for name in names:
+        (inbox / f"{name}.tok").write_bytes(content)
+        if released:
+            as_released(out / f"_records/{name}.pos.json")
+    running()
+    ours = {"untouched.pos": "x/V1 x/V1\n"} if content.isascii() else {}
+    theirs = {"edited.pos": "x/V9\n", "moved.pos": "mine\n", "linked.pos": "x/V1\n"}
+    assert outputs(out) == ours | theirs
+    assert "Move that away" in note(out, "_rejects/edited.tok")["reason"]
+
+    (out / "edited.pos").unlink()
+    (inbox / "edited.tok").write_text("x\n")
+    running()
+    assert outputs(out)["edited.pos"] == "x/V1\n"
+
+
+@pytest.mark.parametrize("killed", [False, True])
+def test_an_output_that_is_edited_at_the_last_moment_stays(
+    running, inbox, out, monkeypatch, killed
+):
+    def edit(*arguments):
+        (out / "a.pos").write_text("mine\n")
+        if killed:
+            raise SystemExit
+        return collect(*arguments)
+
+    collect = Runner.collect
+    (inbox / "a.tok").write_text("x\n")
+    running()
+    (inbox / "a.tok").write_text("x x\n")
+    with monkeypatch.context() as patch, contextlib.suppress(SystemExit):
+        patch.setattr(*((storage, "move") if killed else (Runner, "collect")), edit)
+        running()
+    assert running().rejected == 1
+    assert outputs(out) == {"a.pos": "mine\n"}
+
+
+def test_a_forged_record_moves_no_draft_out_of_the_folder(running, inbox, out, tmp_path):
+    (inbox / "a.tok").write_text("x\n")
+    running()
+    record = note(out, "_records/a.pos") | {"output": "../planted", "draft": "_work/draft"}
+    (out / "_records/b.pos.json").write_text(json.dumps(record))
+    (out / "_work/draft").write_text("planted")
+    running()
+    assert not (tmp_path / "planted").exists()
+
+
+@pytest.mark.parametrize("pattern", ["", "/**/*.tok"])
+def test_links_to_folders_give_a_file_no_second_output(running, inbox, out, pattern):
+    for here, there in ("ab", "ba"):
+        (inbox / here).mkdir()
+        (inbox / here / "x.tok").write_text("x\n")
+        (inbox / here / "across").symlink_to(inbox / there)
+    (inbox / "a/up").symlink_to(inbox)
+    running([None] * 2, watch=f"{inbox}{pattern}")
+    assert outputs(out) == {"a/x.pos": "x/V1\n", "b/x.pos": "x/V1\n"}
+
+
+@pytest.mark.parametrize("inside", [False, True])
+def test_a_watched_folder_that_vanishes_is_reported_and_taken_up_again(
+    running, inbox, out, registry, caplog, inside
+):
+    def steps():
+        yield
+        shutil.rmtree(inbox)
+        registry.point_at(2)
+        yield
+        yield
+        assert caplog.text.count("the watched folder is gone") == 1
+        inbox.mkdir()
+        (inbox / "a.tok").write_text("x\n")
+        yield
+        yield
+        with pytest.raises(TaggerError, match="another"):
+            running(output=output)
+
+    output = inbox / "out" if inside else out
+    running(steps(), output=output)
+    assert outputs(output) == {"a.pos": "x/V2\n"}
+
+
+def test_a_released_record_of_a_file_in_a_bucket_still_holds(running, s3, out):
+    stamp = s3[0].put_object(Key="in/a.tok", Body=b"x\n").e_tag
+    running(watch="s3://texts/in")
+    as_released(out / "_records/a.pos.json")
+    assert note(out, "_records/a.pos")["stamp"] == stamp
+    assert running(watch="s3://texts/in").tagged == 0
+
+
+def test_a_bad_record_is_rejected_as_itself_on_s3(running, s3, inbox):
+    (inbox / "a.tok").write_bytes(b"x\n\xff\n")
+    assert running(output="s3://texts/out").rejected == 1
+    assert "a.tok:2" in json.loads(storage.read("s3://texts/out/_rejects/a.tok.json"))["reason"]
+    assert not list(s3[0].multipart_uploads.all())
+
+
+def test_private_text_stays_private(running, inbox, out, readable, monkeypatch):
+    def run_and_look(*arguments):
+        run(*arguments)
+        assert readable(out, "secret") == []
+
+    for name, content in {"good.tok": "secret\n", "bad.pos": "secret\n"}.items():
+        (inbox / name).write_text(content)
+        (inbox / name).chmod(0o600)
+    (inbox / "open.tok").write_text("public\n")
+    run = Runner.run
+    monkeypatch.setattr(Runner, "run", run_and_look)
+    running()
+    assert "secret" in outputs(out)["good.pos"]
+    assert "secret" in note(out, "_rejects/bad.pos")["reason"]
+    assert readable(out, "secret") == []
+    assert readable(out, "public") == ["open.pos"]
