@@ -4,8 +4,8 @@ import codecs
 import io
 import select
 import zlib
-from collections.abc import Iterable, Iterator
-from typing import BinaryIO
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, BinaryIO
 
 from hmmcore.errors import InputError
 from hmmcore.zstandard import zstd
@@ -13,6 +13,7 @@ from hmmcore.zstandard import zstd
 COMPRESSIONS = (".gz", ".bz2", ".zst")
 # A pipe that is silent for this many seconds has paused, and what it gave so far is passed on.
 _PAUSE = 0.002
+_COMPRESSED_BLOCK = 1 << 17
 
 
 def plain_blocks(file: BinaryIO, size: int) -> Iterator[bytes]:
@@ -39,8 +40,42 @@ def _has_more(pipe: io.BufferedReader) -> bool:
         return False
 
 
+class _Streams(io.RawIOBase):
+    """The text of compressed streams that follow one another, with only zeros between or after.
+
+    `bz2.BZ2File` takes a damaged stream for the end of the file, and `ZstdFile` refuses the zeros.
+    """
+
+    def __init__(self, file: BinaryIO, decompressor: Callable[[], Any]) -> None:
+        self._file, self._decompressor = file, decompressor
+        self._stream = decompressor()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        text = b""
+        while not text:
+            data = b""
+            if self._stream.eof:
+                if not (data := self._after_padding()):
+                    return 0
+                self._stream = self._decompressor()
+            elif self._stream.needs_input and not (data := self._file.read(_COMPRESSED_BLOCK)):
+                raise EOFError
+            text = self._stream.decompress(data, len(buffer))
+        buffer[: len(text)] = text
+        return len(text)
+
+    def _after_padding(self) -> bytes:
+        data: bytes = self._stream.unused_data.lstrip(b"\0")
+        while not data and (block := self._file.read(_COMPRESSED_BLOCK)):
+            data = block.lstrip(b"\0")
+        return data
+
+
 def decompressed_blocks(file: BinaryIO, name: str, suffix: str, size: int) -> Iterator[bytes]:
-    """These libraries notice a missing end, which Beam's own decompression does not."""
+    """Damage to any stream is an error, as is a missing end, which Beam would not notice."""
     unpacked: io.BufferedIOBase
     damage: type[Exception]
     if suffix == ".gz":
@@ -50,9 +85,9 @@ def decompressed_blocks(file: BinaryIO, name: str, suffix: str, size: int) -> It
     elif suffix == ".bz2":
         import bz2
 
-        unpacked, damage = bz2.BZ2File(file), OSError
+        unpacked, damage = io.BufferedReader(_Streams(file, bz2.BZ2Decompressor)), OSError
     else:
-        unpacked, damage = zstd.ZstdFile(file), zstd.ZstdError
+        unpacked, damage = io.BufferedReader(_Streams(file, zstd.ZstdDecompressor)), zstd.ZstdError
     try:
         with unpacked:
             yield from iter(lambda: unpacked.read(size), b"")

@@ -5,6 +5,7 @@ import os
 import pickle
 import subprocess
 import sys
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -26,7 +27,12 @@ FILES = {
     "x.tok": "é b\n\nc\r\nd\n",
 }
 SENTENCES = [["é", "b"], ["c"], ["d"]]
-COMPRESSORS = {".gz": gzip.compress, ".BZ2": bz2.compress, ".zst": zstd.compress}
+COMPRESSORS = {
+    ".gz": gzip.compress,
+    ".BZ2": bz2.compress,
+    # With a checksum, as the zstd program writes it.
+    ".zst": partial(zstd.compress, options={zstd.CompressionParameter.checksum_flag: 1}),
+}
 
 
 def chunks_of(name, data, options=None, **where):
@@ -89,6 +95,22 @@ def test_a_compressed_file_that_is_cut_anywhere_is_refused(suffix):
     for broken in [*(data[:n] for n in range(len(data))), b"plain text\n"]:
         with pytest.raises(InputError, match="Copy it again"):
             chunks_of("x.tok" + suffix, broken)
+
+
+@pytest.mark.parametrize("suffix", COMPRESSORS)
+def test_a_later_stream_that_is_damaged_or_cut_is_refused(suffix):
+    data = COMPRESSORS[suffix](FILES["x.tok"].encode())
+    cut = [data[:n] for n in range(1, len(data))]
+    for second in [*cut, b"?" + data[1:], bytes(4) + data[4:], data[:12] + bytes(99), b"text\n"]:
+        with pytest.raises(InputError, match="Copy it again"):
+            chunks_of("x.tok" + suffix, data + second)
+
+
+@pytest.mark.parametrize("suffix", COMPRESSORS)
+@pytest.mark.parametrize("zeros", [1, 512, 300_000])
+def test_zeros_that_pad_a_compressed_stream_are_skipped(suffix, zeros):
+    padded = COMPRESSORS[suffix](FILES["x.tok"].encode()) + bytes(zeros)
+    assert sentences_of(chunks_of("x.tok" + suffix, padded * 2)) == SENTENCES * 2
 
 
 @pytest.mark.parametrize(("name", "sentence"), [("x.tok", b"a b\n"), ("x.tsv", b"a\nb\n\n")])
