@@ -1,9 +1,15 @@
+import contextlib
 import gzip
+import json
 import os
+import shutil
+import socket
 import subprocess
 import sys
+import time
 from pathlib import Path
 from types import SimpleNamespace
+from unittest import mock
 from urllib.request import Request, urlopen
 
 import boto3
@@ -84,13 +90,60 @@ def text(tmp_path, sentences):
     return path
 
 
+@pytest.fixture(scope="session", autouse=True)
+def dummy_credentials(tmp_path_factory):
+    """With these set, no client looks for credentials, or for a store beyond this machine."""
+    user = dict.fromkeys(("client_id", "client_secret", "refresh_token", "token"), "test")
+    path = tmp_path_factory.mktemp("credentials") / "google.json"
+    path.write_text(
+        json.dumps({**user, "type": "authorized_user", "expiry": "2999-01-01T00:00:00"})
+    )
+    nowhere = f"http://127.0.0.1:{free_port()}"
+    variables = {
+        "AWS_ACCESS_KEY_ID": "test",
+        "AWS_SECRET_ACCESS_KEY": "test",
+        "AWS_DEFAULT_REGION": "us-east-1",
+        "AWS_EC2_METADATA_DISABLED": "true",
+        "AWS_ENDPOINT_URL": nowhere,
+        "GOOGLE_APPLICATION_CREDENTIALS": str(path),
+        "GOOGLE_CLOUD_PROJECT": "test",
+        "NO_GCE_CHECK": "true",
+        "STORAGE_EMULATOR_HOST": nowhere,
+    }
+    with mock.patch.dict(os.environ, variables):
+        yield
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+@pytest.fixture
+def gs(monkeypatch):
+    """The bucket "texts" on a Cloud Storage emulator."""
+    from google.cloud.storage import Client
+
+    places = os.pathsep.join([os.path.dirname(sys.executable), *os.get_exec_path()])
+    if not (program := shutil.which("fake-gcs-server", path=places)):
+        pytest.skip("fake-gcs-server is not installed. .ci/run shows how.")
+    address = f"127.0.0.1:{(port := free_port())}"
+    flags = f"-backend memory -scheme http -log-level error -host 127.0.0.1 -port {port} "
+    flags += f"-public-host {address} -external-url http://{address}"
+    monkeypatch.setenv("STORAGE_EMULATOR_HOST", f"http://{address}")
+    with subprocess.Popen([program, *flags.split()]) as server:
+        try:
+            while server.poll() is None:
+                with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+                    break
+                time.sleep(0.01)
+            yield Client().create_bucket("texts")
+        finally:
+            server.kill()
+
+
 @pytest.fixture
 def s3(monkeypatch):
-    # With these set, the client looks nowhere else for credentials.
-    monkeypatch.setenv("AWS_ACCESS_KEY_ID", "test")
-    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "test")
-    monkeypatch.setenv("AWS_DEFAULT_REGION", "us-east-1")
-    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
     server = ThreadedMotoServer("127.0.0.1", port=0, verbose=False)
     server.start()
     url = f"http://127.0.0.1:{server.get_host_and_port()[1]}"

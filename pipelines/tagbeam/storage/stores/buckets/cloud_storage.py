@@ -43,8 +43,16 @@ class CloudStorage(Bucket):
 
     @contextlib.contextmanager
     def create(self, path: str, mode: int | None, durable: bool) -> Iterator[BinaryIO]:
-        with self._blob(path).open("wb", chunk_size=PART_BYTES, ignore_flush=True) as upload:
+        upload = self._blob(path).open("wb", chunk_size=PART_BYTES, ignore_flush=True)
+        try:
             yield upload
+            upload.close()
+        except BaseException:
+            # If it cannot be called off, the garbage collector would close it, and so finish it.
+            upload.close = lambda: None
+            with contextlib.suppress(Exception):  # The first error is the one to tell.
+                upload.terminate()
+            raise
 
     def write(self, path: str, data: bytes, mode: int | None) -> None:
         self._blob(path).upload_from_string(data, content_type="application/octet-stream")
