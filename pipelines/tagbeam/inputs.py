@@ -1,13 +1,11 @@
 """From what a user names (files, folders, globs, URLs) to a list of files."""
 
-import glob
 import os
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from hmmcore.errors import InputError, SettingsError
 from tagbeam import storage
-from tagbeam.storage import is_hidden as is_hidden
 
 STANDARD_INPUT = "-"
 
@@ -46,13 +44,3 @@ def _expand(pattern: str) -> list[tuple[str, int, str]]:
     if listing.faults:
         raise listing.faults[0]
     return [(entry.path, entry.size, entry.identity) for entry in listing.files]
-
-
-def split_glob(pattern: str) -> tuple[str, str]:
-    """The leading folders, which are plain or exist as they are spelt, and the rest."""
-    folder = ""
-    for name in pattern.split("/")[:-1]:
-        if glob.escape(name) != name and not os.path.isdir(folder + name):
-            break
-        folder += name + "/"
-    return folder, pattern.removeprefix(folder)
