@@ -63,6 +63,7 @@ class Counter:
         self._sentences = 0
         self._untagged = 0
         self._columns: collections.Counter[str] = collections.Counter()
+        self._sources: dict[str, collections.Counter[int]] = {}
 
     @property
     def entries(self) -> int:
@@ -86,6 +87,10 @@ class Counter:
         self._untagged += len(words) - sizes[0]
         if batch.column and sizes[0]:
             self._columns[batch.column] += sizes[0]
+        if batch.source:
+            words_by_tag = np.bincount(tags + 1)[1:].tolist()
+            found = {tag: count for tag, count in enumerate(words_by_tag) if count}
+            self._sources.setdefault(batch.source, collections.Counter()).update(found)
         if self._pending_size >= max(_MIN_PENDING, 2 * self.entries):
             self._settle()
 
@@ -102,6 +107,10 @@ class Counter:
             self._sentences,
             self._untagged,
             dict(self._columns),
+            {
+                source: {names[tag]: count for tag, count in found.items()}
+                for source, found in self._sources.items()
+            },
         )
         return counts.without_zeros() if self._untagged else counts
 

@@ -57,6 +57,7 @@ class Counts:
         sentences: how many had a tagged word.
         untagged: how many words were left out for having no tag.
         columns: how many tags came from each CoNLL-U column.
+        sources: by file, how many words have each tag. This is never stored.
     """
 
     words: bytes = b""
@@ -65,6 +66,7 @@ class Counts:
     sentences: int = 0
     untagged: int = 0
     columns: Mapping[str, int] = field(default_factory=dict)
+    sources: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
 
     def table(self, name: str) -> Table:
         return self.tables.get(name, NO_COUNTS)
@@ -95,13 +97,15 @@ class Counts:
         vocabulary = Vocabulary(min(sum(sizes), 4 * max(sizes, default=0)) + 1)
         tables: dict[str, list[Table]] = {}
         columns: dict[str, int] = {}
+        sources: dict[str, Mapping[str, int]] = {}
         for part in parts:
             rows = vocabulary.intern_packed(part.words).astype(np.int64)
             renamed = np.array([codes[tag] for tag in part.tags], np.int64)
             for name, table in part.renumbered_tables(rows, renamed).items():
                 tables.setdefault(name, []).append(table)
-            for column, count in part.columns.items():
-                columns[column] = columns.get(column, 0) + count
+            columns = _added(columns, part.columns)
+            for name, found in part.sources.items():
+                sources[name] = _added(sources[name], found) if name in sources else found
         return cls(
             vocabulary.packed(),
             tuple(tags),
@@ -109,6 +113,7 @@ class Counts:
             sum(part.sentences for part in parts),
             sum(part.untagged for part in parts),
             columns,
+            sources,
         )
 
     def negated(self) -> "Counts":
@@ -135,6 +140,7 @@ class Counts:
             self.sentences,
             self.untagged,
             {column: count for column, count in self.columns.items() if count},
+            self.sources,
         )
 
     def renumbered_tables(self, words: I64, tags: I64) -> dict[str, Table]:
@@ -162,6 +168,10 @@ class Counts:
         ]
         parts[0] = replace(self, words=parts[0].words, tables=parts[0].tables)
         return parts
+
+
+def _added(first: Mapping[str, int], second: Mapping[str, int]) -> dict[str, int]:
+    return {name: first.get(name, 0) + second.get(name, 0) for name in (*first, *second)}
 
 
 def _groups(homes: np.typing.NDArray[np.uint8], count: int) -> list[I64]:

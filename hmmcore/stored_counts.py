@@ -17,6 +17,7 @@ FORMAT = Container("counts", 1, "Count its text again.")
 def pack_counts(counts: Counts) -> bytes:
     """Equal bytes for counts that were gathered in the same way from the same text."""
     fields = {field.name: getattr(counts, field.name) for field in dataclasses.fields(counts)}
+    del fields["sources"]
     fields["words"] = np.frombuffer(counts.words, np.uint8)
     fields["tables"] = {name: _pack_table(table) for name, table in sorted(counts.tables.items())}
     return FORMAT.pack(fields)

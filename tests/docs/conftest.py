@@ -52,7 +52,7 @@ def readers_files(sample, tmp_path_factory):
     ):
         result = CliRunner().invoke(main, list(map(str, command)), catch_exceptions=False)
         assert result.exit_code == 0, result.output
-    shutil.copy(folder / "gold.conllu", folder / "corpus" / "second.conllu")
+    shutil.copy(folder / "corpus/first.conllu", folder / "corpus/second.conllu")
     return folder
 
 

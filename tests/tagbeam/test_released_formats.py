@@ -1,4 +1,6 @@
 import json
+import re
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -12,10 +14,27 @@ from tagbeam.models import load_model
 STORED = Path(__file__).parents[1] / "fixtures" / "version1"
 
 
-@pytest.mark.parametrize("name", ["default.hmm", "paper.hmm", "registry"])
-def test_a_stored_model_tags_as_it_did(cli, sample, name):
-    tagged = cli("tag", sample / "heldout.pos", "-m", STORED / name).stdout_bytes
-    assert tagged == (STORED / name).with_suffix(".pos").read_bytes()
+@pytest.mark.parametrize(
+    ("model", "text", "flags", "expected"),
+    [
+        ("default.hmm", "default.pos", "", "default.pos"),
+        ("paper.hmm", "paper.pos", "", "paper.pos"),
+        ("registry", "registry.pos", "", "registry.pos"),
+        ("scripts.hmm", "scripts.pos", "", "scripts.pos"),
+        ("many-tags.hmm", "many-tags.pos", "", "many-tags.pos"),
+        ("default.hmm", "confidences.jsonl", "--confidence --n-best 2", "confidences.jsonl"),
+        ("default.hmm", "raw.txt", "--output-format wordtag", "raw.pos"),
+    ],
+)
+def test_a_stored_model_tags_as_it_did(cli, tmp_path, model, text, flags, expected):
+    words = (STORED / text).read_text("utf-8")
+    if text.endswith(".pos"):
+        text, words = "words.tok", re.sub(r"/[^/\s]+(?!\S)", "", words)
+    elif text.endswith(".jsonl"):
+        words = re.sub(r'\], "tags".*', "]}", words)
+    (tmp_path / text).write_text(words, "utf-8")
+    tagged = cli("tag", tmp_path / text, "-m", STORED / model, *flags.split()).stdout_bytes
+    assert tagged == (STORED / expected).read_bytes()
 
 
 def test_stored_counts_give_the_model_of_their_text(model):
@@ -32,20 +51,41 @@ def test_a_stored_registrys_totals_are_the_sum_of_its_files_counts():
     assert estimate(totals).to_bytes() == estimate(files).to_bytes()
 
 
-def test_a_stored_registry_takes_another_night_and_rolls_back(cli, s3, sample, training):
+@pytest.fixture
+def night(cli, s3, sample):
+    """Run a stored registry's next night, on files that are each some lines of the sample."""
     bucket, _ = s3
-    for path in (STORED / "registry").rglob("*"):
+    for path in STORED.glob("*/**/*"):
         if path.is_file():
             bucket.put_object(Key=path.relative_to(STORED).as_posix(), Body=path.read_bytes())
-    lines = (sample / "train.pos").read_bytes().splitlines(keepends=True)
-    for name, part in {"a": lines[:100], "b": lines[100:300], "c": lines[300:]}.items():
-        bucket.put_object(Key=f"corpus/{name}.pos", Body=b"".join(part))
     bucket.put_object(Key="gold.pos", Body=(sample / "heldout.pos").read_bytes())
+    lines = (sample / "train.pos").read_bytes().splitlines(keepends=True)
 
+    def run(registry, folder, *cuts, code=0):
+        for name, (start, end) in zip("abc", pairwise(cuts), strict=True):
+            bucket.put_object(Key=f"{folder}/{name}.pos", Body=b"".join(lines[start:end]))
+        inputs = "--corpus", f"s3://texts/{folder}/*.pos", "--holdout", "s3://texts/gold.pos"
+        result = cli("retrain", *inputs, "--registry", registry, "--json", code=code)
+        return json.loads(result.stdout)
+
+    return run
+
+
+def test_a_stored_registry_reuses_its_counts_and_rolls_back(cli, night, training):
     registry = "s3://texts/registry"
-    inputs = "--corpus", "s3://texts/corpus/*.pos", "--holdout", "s3://texts/gold.pos"
-    report = json.loads(cli("retrain", *inputs, "--registry", registry, "--json").stdout)
+    report = night(registry, "corpus", 0, 100, 300, None)
     assert (report["previous_version"], report["version"]) == (2, 3)
+    assert report["reused"] == ["s3://texts/corpus/a.pos", "s3://texts/corpus/b.pos"]
     assert load_model(registry).to_bytes() == hmmcore.train(training).to_bytes()
     cli("models", "rollback", 1, "--registry", registry)
     assert load_model(registry).sentences == 100
+
+
+@pytest.mark.parametrize("folder", ["corpus", "moved"])
+def test_a_stored_registry_keeps_its_options_and_its_quarantine(night, training, folder):
+    registry = "s3://texts/quarantine"
+    report = night(registry, folder, 0, 60, 120, 400, code=3)
+    assert [each["path"] for each in report["rejected"]] == [f"s3://texts/{folder}/b.pos"]
+    assert (report["outcome"], report["version"]) == ("promoted", 3)
+    expected = hmmcore.train(training[:60] + training[120:400], hmmcore.Settings(whole_words=200))
+    assert load_model(registry).to_bytes() == expected.to_bytes()

@@ -3,6 +3,7 @@ import json
 import click
 
 from tagbeam.cli.beam_flags import InputlessBeamCommand
+from tagbeam.cli.terminal import printable
 
 registry_option = click.option(
     "--registry", required=True, metavar="DIR", help="The folder or URL of the models."
@@ -45,7 +46,7 @@ def list_versions(inputs: list[str], registry: str, as_json: bool, flags: list[s
         mark = "  current" if v.number == ledger.current else ""
         click.echo(f"{v.number:>7}  {v.time}{v.accuracy:>10.2%}{v.files:>9,}{v.words:>16,}{mark}")
     for path, each in ledger.quarantine.items():
-        click.echo(f"In quarantine: {path} ({each.reason})")
+        click.echo(f"In quarantine: {printable(path)} ({printable(each.reason)})")
 
 
 @models.command(cls=InputlessBeamCommand)
@@ -69,7 +70,7 @@ def rollback(inputs: list[str], registry: str, as_json: bool, flags: list[str]) 
         writer.commit()
     current = writer.ledger.current
     for path in held:
-        click.echo(f"In quarantine: {path}", err=True)
+        click.echo(f"In quarantine: {printable(path)}", err=True)
     click.echo(f"Version {current} is current{' already' * (current == previous)}.", err=True)
     if as_json:
         click.echo(

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from tagbeam.rejects import RejectsFile
 
 Command = Callable[..., None]
+Decorator = Callable[[Command], Command]
 
 #: Where rejects go when a command has no output of its own to put them beside.
 REJECTS_HERE = "tagbeam-rejects.jsonl"
@@ -43,56 +44,91 @@ verbose_option = click.option(
 )
 
 
-def reading_options(command: Command) -> Command:
-    """Add the options of every reader, and pass them to the command as `options`."""
+def _gathered(name: str, *options: Decorator, **readers: Callable[[Any], Any]) -> Decorator:
+    """Add options, and pass those that were given as one mapping. `readers` names them all."""
 
-    @click.option(
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def with_mapping(**rest: Any) -> None:
+            values = {option: rest.pop(option) for option in readers}
+            given = {key: readers[key](each) for key, each in values.items() if each is not None}
+            command(**{name: given}, **rest)
+
+        decorated: Command = with_mapping
+        for add_option in reversed(options):
+            decorated = add_option(decorated)
+        return decorated
+
+    return decorate
+
+
+def number_or_name(value: str) -> Any:
+    """For options such as `N|all`. The settings that take the value check it."""
+    return int(value) if value.isdecimal() else value.lower() or None
+
+
+def _unless_empty(value: str) -> str | None:
+    return value or None
+
+
+#: Passes `reading`, the fields of `ReadOptions` that were given.
+given_reading_options = _gathered(
+    "reading",
+    click.option(
         "--format",
         metavar="NAME",
         help="conllu, columns, wordtag, jsonl, tokens or text.  [default: by extension]",
-    )
-    @click.option(
-        "--encoding", default="utf-8", show_default=True, metavar="NAME", help="Of the inputs."
-    )
-    @click.option("--tag-column", metavar="upos|xpos|N", help="Where tags are. N counts from 1.")
-    @click.option("--separator", default="/", show_default=True, help="As in word/TAG.")
-    @click.option("--field", metavar="KEY", help="JSON's words or text.  [default: tokens, text]")
-    @click.option(
-        "--tags-field", default="tags", show_default=True, metavar="KEY", help="JSON's tags."
-    )
+    ),
+    click.option("--encoding", metavar="NAME", help="Of the inputs.  [default: utf-8]"),
+    click.option("--tag-column", metavar="upos|xpos|N", help="Where tags are. N counts from 1."),
+    click.option("--separator", help="As in word/TAG.  [default: /]"),
+    click.option("--field", metavar="KEY", help="JSON's words or text.  [default: tokens, text]"),
+    click.option("--tags-field", metavar="KEY", help="JSON's tags.  [default: tags]"),
+    format=_unless_empty,
+    encoding=str,
+    tag_column=number_or_name,
+    separator=str,
+    field=_unless_empty,
+    tags_field=str,
+)
+#: Passes `settings`, the fields of `Settings` that were given.
+given_settings_options = _gathered(
+    "settings",
+    click.option("--preset", metavar="default|paper", help="The kind of model."),
+    click.option("--whole-words", metavar="N|all", help="How many words keep counts of their own."),
+    click.option("--ending-length", type=int, metavar="L", help="Letters per ending (paper only)."),
+    click.option("--strategy", metavar="A|B|C|D", help="Which tags a word may take (paper only)."),
+    preset=str,
+    whole_words=number_or_name,
+    ending_length=int,
+    strategy=str.upper,
+)
+
+
+def reading_options(command: Command) -> Command:
+    """Add the options of every reader, and pass them to the command as `options`."""
+
     @functools.wraps(command)
-    def with_options(tag_column: str | None, **rest: Any) -> None:
+    def with_options(reading: dict[str, Any], **rest: Any) -> None:
         from hmmcore.formats import ReadOptions
 
         names = [field.name for field in dataclasses.fields(ReadOptions) if field.name in rest]
-        given = {name: rest.pop(name) for name in names}
-        command(options=ReadOptions(tag_column=number_or_name(tag_column), **given), **rest)
+        writing = {name: rest.pop(name) for name in names}
+        command(options=ReadOptions(**reading, **writing), **rest)
 
-    return with_options
+    return given_reading_options(with_options)
 
 
 def settings_options(command: Command) -> Command:
     """Add the options that shape a model, and pass them to the command as `settings`."""
 
-    @click.option("--preset", default="default", metavar="default|paper", help="The kind of model.")
-    @click.option("--whole-words", metavar="N|all", help="How many words keep counts of their own.")
-    @click.option("--ending-length", type=int, metavar="L", help="Letters per ending (paper only).")
-    @click.option("--strategy", metavar="A|B|C|D", help="Which tags a word may take (paper only).")
     @functools.wraps(command)
-    def with_settings(
-        preset: str,
-        whole_words: str | None,
-        ending_length: int | None,
-        strategy: str | None,
-        **rest: Any,
-    ) -> None:
+    def with_settings(settings: dict[str, Any], **rest: Any) -> None:
         from hmmcore.settings import Settings
 
-        count = number_or_name(whole_words)
-        settings = Settings(preset, count, ending_length, strategy and strategy.upper())
-        command(settings=settings, **rest)
+        command(settings=Settings(**settings), **rest)
 
-    return with_settings
+    return given_settings_options(with_settings)
 
 
 def error_options(command: Command) -> Command:
@@ -116,10 +152,3 @@ def rejects_file(on_error: str, path: str | None, default: str) -> "RejectsFile 
     from tagbeam.rejects import RejectsFile
 
     return RejectsFile(default if path is None else path)
-
-
-def number_or_name(value: str | None) -> Any:
-    """For options such as `N|all`. The settings that take the value check it."""
-    if value is None:
-        return None
-    return int(value) if value.isdecimal() else value.lower()

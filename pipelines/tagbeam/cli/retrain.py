@@ -3,21 +3,21 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from hmmcore.errors import TaggerError
 from tagbeam.cli.beam_flags import InputlessBeamCommand
 from tagbeam.cli.models import json_option, registry_option
-from tagbeam.cli.options import reading_options, settings_options, verbose_option
+from tagbeam.cli.options import given_reading_options, given_settings_options, verbose_option
+from tagbeam.cli.terminal import printable
 
 if TYPE_CHECKING:
-    from hmmcore.formats import ReadOptions
-    from hmmcore.settings import Settings
-    from tagbeam.jobs.retrain import Report
+    from tagbeam.jobs.retrain.report import Report
 
 _NEEDS_ATTENTION = 3
+_TAGS_SHOWN = 30
 
 
 @click.command(
@@ -37,11 +37,13 @@ _NEEDS_ATTENTION = 3
     metavar="POINTS",
     help="How far below the best version a candidate may score.",
 )
-@click.option("--force", is_flag=True, help="Take in quarantined files, and skip the gate.")
+@click.option(
+    "--force", is_flag=True, help="Take in quarantined files and new options, and skip the gate."
+)
 @click.option("--keep", type=click.IntRange(min=1), metavar="N", help="Prune older versions.")
 @json_option
-@settings_options
-@reading_options
+@given_settings_options
+@given_reading_options
 @verbose_option
 def retrain(
     inputs: list[str],
@@ -52,31 +54,32 @@ def retrain(
     force: bool,
     keep: int | None,
     as_json: bool,
-    settings: Settings,
-    options: ReadOptions,
+    settings: dict[str, Any],
+    reading: dict[str, Any],
     flags: list[str],
 ) -> None:
     """Update a registry's model from new and changed files.
 
     A worse candidate is refused. Exits 3 when a candidate was refused or a file was left out.
+    Model and reading options that are left out are those that the registry remembers.
     """
     if inputs:
         raise click.UsageError(f"{inputs[0]} belongs to no option. Put a glob in quotes.")
     if math.isnan(tolerance):
         raise click.UsageError("--tolerance takes a number of points, such as 0.1.")
     from tagbeam import progress
-    from tagbeam.jobs import retrain as job
+    from tagbeam.jobs.retrain import night
     from tagbeam.jobs.runner import Runner
 
     runner = Runner(flags)
     try:
         # How much there is to read is not known until the registry has been surveyed.
         with progress.showing("Retraining", None, when=runner.is_local):
-            report = job.retrain(
+            report = night.retrain(
                 corpus,
                 holdout,
                 registry,
-                options=options,
+                reading=reading,
                 settings=settings,
                 runner=runner,
                 tolerance=tolerance,
@@ -88,7 +91,7 @@ def retrain(
             click.echo(json.dumps({"outcome": "failed", "reason": str(error)}))
         raise
     for line in _summary(report):
-        click.echo(line, err=True)
+        click.echo(printable(line), err=True)
     if as_json:
         tags = [loss._asdict() for loss in report.tags]
         rejected = [rejection._asdict() for rejection in report.rejected]
@@ -102,6 +105,8 @@ def _summary(report: Report) -> Iterator[str]:
         f"Files: {len(report.read):,} read, {len(report.reused):,} reused, "
         f"{len(report.removed):,} removed, {len(report.rejected):,} rejected."
     )
+    for path in report.emptied:
+        yield f"Empty now, and so taken as deleted: {path}"
     for path, kind, reason in report.rejected:
         if kind == "quarantined":
             yield f"In quarantine: {path} ({reason})"
@@ -116,6 +121,9 @@ def _summary(report: Report) -> Iterator[str]:
         yield f"Holdout: candidate {report.candidate_accuracy:.2%}{''.join(others)}."
     for tag, words, before, after in report.tags:
         yield f"  {tag} fell from {before / words:.1%} to {after / words:.1%} of {words:,} words."
+    if report.new_tags:
+        more = " …" * (len(report.new_tags) > _TAGS_SHOWN)
+        yield f"New tags: {' '.join(report.new_tags[:_TAGS_SHOWN])}{more}"
     stays = f"Version {report.version} stays current." if report.version else "No version yet."
     if report.outcome == "promoted":
         forced = f" by force, {report.reason}" if report.reason else ""

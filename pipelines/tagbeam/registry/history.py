@@ -1,7 +1,8 @@
 """Going back to an earlier version, and forgetting old ones."""
 
 from hmmcore.model import Model
-from tagbeam.registry.ledger import Held, counts_of, differing
+from tagbeam.registry.ledger import Held, MadeWith, contents, counts_of, differing
+from tagbeam.registry.moves import moves, renamed
 from tagbeam.registry.pointer import RegistryError
 from tagbeam.registry.store import Writer
 
@@ -24,8 +25,9 @@ def roll_back(registry: Writer, number: int | None) -> list[str]:
         return []
     version = ledger.versions[number]
     Model.from_bytes(registry.artifact(version), registry.path(version.model))
-    manifest = registry.manifest(version)
-    files = manifest["inputs"]
+    origin = registry.origin(version)
+    moved = moves(contents(origin.inputs), contents(ledger.accepted, ledger.quarantine))
+    files = renamed(origin.inputs, moved)
 
     changed = differing(files, ledger.accepted)
     for path in changed:
@@ -40,7 +42,7 @@ def roll_back(registry: Writer, number: int | None) -> list[str]:
             files[path] = counted  # Its stamp is the later one.
     ledger.accept(files)
     ledger.current, ledger.rivals = number, {number: None}
-    ledger.made_with = {name: manifest[name] for name in ledger.made_with}
+    ledger.made_with = MadeWith(origin.tagbeam, origin.settings, origin.reading_options)
     return [path for path in changed if path in ledger.quarantine]
 
 
@@ -53,5 +55,5 @@ def prune(registry: Writer, keep: int) -> None:
     unused = set(ledger.retired)
     for version in ledger.versions.values():
         if unused:
-            unused.difference_update(counts_of(registry.manifest(version)["inputs"]))
+            unused.difference_update(counts_of(registry.origin(version).inputs))
     ledger.retired = [name for name in ledger.retired if name not in unused]

@@ -1,31 +1,36 @@
 """What a registry remembers between runs."""
 
-import dataclasses
-import json
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 
-class Counted(NamedTuple):
-    """One state of one corpus file.
+@dataclass(frozen=True)
+class Counted:
+    """One state of one corpus file, read with the registry's options.
 
     Attributes:
         stamp: the store's mark of that state, from `storage.stamps`.
-        recipe: a digest of the reading options and the counts' format. Only equal ones add up.
         release: the version of tagbeam that read it.
-        digest: of its counts, which tells a real change from a new copy of the same text.
+        digest: of its counts. This is what a file is known by, wherever it is moved.
         counts: the files that hold them.
+        counts_format: the version of those.
+        holdout: the digest of the holdout's sentences that were last looked for in it.
+        shared: the numbers of those that it has.
     """
 
     stamp: str
-    recipe: str
     release: str
     digest: str
     words: int
     counts: list[str]
+    counts_format: int
+    holdout: str = ""
+    shared: list[int] = field(default_factory=list)
 
 
-class Held(NamedTuple):
+@dataclass(frozen=True)
+class Held:
     """A change in quarantine. One with no stamp and no digest is a deletion."""
 
     stamp: str | None
@@ -37,8 +42,15 @@ class Held(NamedTuple):
         return Held(counted.stamp, counted.digest, reason) if counted else Held(None, None, reason)
 
 
-class Version(NamedTuple):
-    """`accuracy` is on the holdout of its own day. `parent` is the version that it replaced."""
+@dataclass(frozen=True)
+class Version:
+    """A promoted model.
+
+    Attributes:
+        accuracy: on the holdout of its own day.
+        parent: the version that it replaced.
+        column: the model's, which later nights must keep. None if it was not recorded.
+    """
 
     number: int
     folder: str
@@ -48,6 +60,7 @@ class Version(NamedTuple):
     words: int
     files: int
     parent: int | None
+    column: str | None = None
 
     @property
     def model(self) -> str:
@@ -58,12 +71,28 @@ class Version(NamedTuple):
         return f"{self.folder}/manifest.json"
 
 
-class Totals(NamedTuple):
+@dataclass(frozen=True)
+class Totals:
     """A file for each partition of the sum of the `counts` files. It only saves time."""
 
-    recipe: str
     partitions: list[str]
     counts: list[str]
+
+
+@dataclass(frozen=True)
+class MadeWith:
+    """The release, and the fields of `Settings` and `ReadOptions` that it had."""
+
+    tagbeam: str = ""
+    settings: dict[str, Any] = field(default_factory=dict)
+    reading_options: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Origin(MadeWith):
+    """What a rollback reads from a version's manifest."""
+
+    inputs: dict[str, Counted] = field(default_factory=dict)
 
 
 @dataclass
@@ -72,7 +101,7 @@ class Ledger:
 
     Attributes:
         last_number: the highest version number given out. None is used twice.
-        made_with: the settings, reading options and release behind the current version.
+        made_with: what is behind the current version. Later nights use the same options.
         accepted: by path, the files that the current version is made of.
         retired: counts files that only other versions use, kept for a rollback.
         rivals: the versions that a candidate must match, with their accuracy where it is known.
@@ -82,7 +111,7 @@ class Ledger:
     current: int | None = None
     last_number: int = 0
     versions: dict[int, Version] = field(default_factory=dict)
-    made_with: dict[str, Any] = field(default_factory=dict)
+    made_with: MadeWith = field(default_factory=MadeWith)
     accepted: dict[str, Counted] = field(default_factory=dict)
     quarantine: dict[str, Held] = field(default_factory=dict)
     totals: Totals | None = None
@@ -107,23 +136,14 @@ class Ledger:
             names.update(self.totals.partitions, self.totals.counts)
         return names
 
-    def to_bytes(self) -> bytes:
-        fields = {each.name: getattr(self, each.name) for each in dataclasses.fields(self)}
-        return json.dumps(fields, sort_keys=True).encode()
-
-    @classmethod
-    def from_bytes(cls, data: bytes) -> "Ledger":
-        ledger = cls(**json.loads(data))
-        ledger.versions = {int(n): Version(*each) for n, each in ledger.versions.items()}
-        ledger.accepted = {path: Counted(*each) for path, each in ledger.accepted.items()}
-        ledger.quarantine = {path: Held(*each) for path, each in ledger.quarantine.items()}
-        ledger.totals = Totals(*ledger.totals) if ledger.totals else None
-        ledger.rivals = {int(n): accuracy for n, accuracy in ledger.rivals.items()}
-        return ledger
-
 
 def counts_of(files: dict[str, Counted]) -> list[str]:
     return [name for counted in files.values() for name in counted.counts]
+
+
+def contents(*files: Mapping[str, Counted | Held]) -> Iterator[tuple[str, str | None]]:
+    """Each path with its digest, for `moves`."""
+    return ((path, each.digest) for some in files for path, each in some.items())
 
 
 def differing(old: dict[str, Counted], new: dict[str, Counted]) -> list[str]:

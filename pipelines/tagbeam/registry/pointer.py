@@ -1,39 +1,26 @@
 """The small file that names a registry's current version."""
 
-import json
-from typing import NamedTuple
+from dataclasses import dataclass
 
-from hmmcore.errors import TaggerError
 from tagbeam import storage
+from tagbeam.registry.stored import RegistryError, from_json, to_json
+
+__all__ = ["POINTER", "Pointer", "RegistryError", "read_pointer"]
 
 POINTER = "current.json"
-_FORMAT = 1
 
 
-class RegistryError(TaggerError):
-    """A registry is busy or damaged, or does not hold what was asked for."""
-
-
-class Pointer(NamedTuple):
+@dataclass(frozen=True)
+class Pointer:
     """Paths are relative to the registry. A new registry's fields are all None."""
 
-    version: int | None = None
-    model: str | None = None
+    version: int | None
+    model: str | None
     checksum: str | None = None
     ledger: str | None = None
 
     def to_bytes(self) -> bytes:
-        return json.dumps({"format": _FORMAT, **self._asdict()}, indent=1).encode() + b"\n"
-
-    @classmethod
-    def from_bytes(cls, data: bytes, name: str) -> "Pointer":
-        try:
-            fields = json.loads(data)
-            if fields.pop("format") == _FORMAT:
-                return cls(*(fields[field] for field in cls._fields))
-        except (ValueError, TypeError, KeyError, AttributeError):
-            raise RegistryError(f"{name}: is damaged. Restore it from a backup.") from None
-        raise RegistryError(f"{name}: written by a newer tagbeam. Upgrade tagbeam.")
+        return to_json(self, indent=1)
 
 
 def read_pointer(registry: str) -> Pointer | None:
@@ -41,4 +28,4 @@ def read_pointer(registry: str) -> Pointer | None:
     path = storage.join(registry, POINTER)
     if storage.file_size(path) is None:
         return None
-    return Pointer.from_bytes(storage.read(path), path)
+    return from_json(storage.read(path), Pointer, path)

@@ -3,7 +3,6 @@
 import contextlib
 import glob
 import hashlib
-import json
 import logging
 import re
 import secrets
@@ -12,9 +11,10 @@ from typing import Any
 
 from hmmcore.errors import ArtifactError, SettingsError
 from tagbeam import storage
-from tagbeam.registry.ledger import Counted, Ledger, Version
+from tagbeam.registry.ledger import Ledger, Origin, Version
 from tagbeam.registry.locks import LOCK, Lock, locked
 from tagbeam.registry.pointer import POINTER, Pointer, RegistryError, read_pointer
+from tagbeam.registry.stored import from_json, to_json
 
 FOLDERS = ("counts", "ledgers", "scratch", "totals", "versions")
 # Nothing is deleted unless its name has a run's token, or is that of a temporary file.
@@ -51,22 +51,15 @@ class Registry:
             )
         return data
 
-    def manifest(self, version: Version) -> dict[str, Any]:
-        """With its `inputs` as `Counted` by path."""
+    def origin(self, version: Version) -> Origin:
         path = self.path(version.manifest)
-        data = storage.read(path)
-        try:
-            fields = json.loads(data)
-            inputs = {path: Counted(**each) for path, each in fields["inputs"].items()}
-        except (ValueError, TypeError, KeyError, AttributeError):
-            raise RegistryError(f"{path}: is damaged. Restore it from a backup.") from None
-        return {**fields, "inputs": inputs}
+        return from_json(storage.read(path), Origin, path)
 
     def _read_ledger(self, name: str) -> Ledger:
         data = storage.read(self.path(name))
         if not name.endswith(_ledger_ending(data)):
             raise RegistryError(f"{self.path(name)}: is damaged. Restore it from a backup.")
-        return Ledger.from_bytes(data)
+        return from_json(data, Ledger, self.path(name))
 
 
 def _ledger_ending(data: bytes) -> str:
@@ -87,9 +80,7 @@ class Writer(Registry):
             storage.make_folder(self.path(name))
 
     def write_manifest(self, version: Version, fields: dict[str, Any]) -> None:
-        inputs = {path: counted._asdict() for path, counted in fields["inputs"].items()}
-        data = json.dumps({**fields, "inputs": inputs}, indent=1).encode()
-        storage.write(self.path(version.manifest), data)
+        storage.write(self.path(version.manifest), to_json(fields, indent=1))
         storage.sync_folder(self.path(version.folder))
 
     def commit(self) -> None:
@@ -98,7 +89,7 @@ class Writer(Registry):
         Files are listed before the pointer is replaced. Any other run that wrote one of them began
         from an older pointer, and so can never publish it.
         """
-        data = self.ledger.to_bytes()
+        data = to_json(self.ledger)
         present = self._files()
         same = (self._pointer.ledger or "").endswith(_ledger_ending(data))
         if same and present <= self._in_use:
@@ -108,7 +99,7 @@ class Writer(Registry):
         storage.write(self.path(name), data)
         for folder in (*FOLDERS, ""):
             storage.sync_folder(self.path(folder))
-        self._pointer = Pointer(ledger=name)
+        self._pointer = Pointer(None, None, None, name)
         if self.ledger.current is not None:
             version = self.ledger.versions[self.ledger.current]
             self._pointer = Pointer(version.number, version.model, version.checksum, name)
@@ -167,7 +158,7 @@ def writing(folder: str, *, create: bool = False) -> Iterator[Writer]:
                     f"{folder}: has a registry's folders, but no {POINTER}. "
                     "Restore that from a backup, or give --registry a new folder."
                 )
-            lock.publish(Pointer().to_bytes())
+            lock.publish(Pointer(None, None).to_bytes())
         writer = Writer(folder, lock)
         writer.clear_leftovers()
         try:

@@ -13,10 +13,11 @@ from apache_beam.transforms.window import GlobalWindows
 
 from hmmcore.batch import Batch
 from hmmcore.counting import Counter
-from hmmcore.counts import Counts
+from hmmcore.counts import BUCKETS, Counts
 from hmmcore.errors import SettingsError
 from hmmcore.estimation import condense
 from hmmcore.lists import tagged_batch_of
+from hmmcore.tagsets import check_one_tag_set
 from tagbeam.transforms import metrics
 
 PARTITIONS = 8
@@ -116,7 +117,7 @@ class CountPartitions(beam.PTransform):
             corpus |= "OneWindow" >> beam.WindowInto(GlobalWindows())
         return (
             corpus
-            | "Count" >> beam.ParDo(_Count(self.partitions, self.flush_entries))
+            | "Count" >> beam.ParDo(_Count(min(self.partitions, BUCKETS), self.flush_entries))
             | "Merge" >> beam.CombinePerKey(MergeCounts())
         )
 
@@ -131,5 +132,11 @@ class GatherCounts(beam.PTransform):
             | "Condense" >> beam.Map(condense)
             # The parts share no words, so merging some of them first would only repeat work.
             | beam.combiners.ToList()
-            | "Merge" >> beam.Map(Counts.merge)
+            | "Merge" >> beam.Map(_merge_corpus)
         )
+
+
+def _merge_corpus(parts: list[Counts]) -> Counts:
+    counts = Counts.merge(parts)
+    check_one_tag_set(counts.sources)
+    return counts

@@ -1,16 +1,18 @@
 """Counts that outlive a pipeline: stored by piece of a file, and summed by partition."""
 
+import collections
 import hashlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 import apache_beam as beam
 
+from hmmcore.batch import Batch
 from hmmcore.counting import Counter
 from hmmcore.counts import Counts
 from hmmcore.errors import ArtifactError, InputError
 from hmmcore.formats import ReadOptions
+from hmmcore.overlap import Sentences
 from hmmcore.stored_counts import pack_counts, unpack_counts
 from tagbeam import progress, storage
 from tagbeam.shards import Piece, Shard
@@ -18,14 +20,26 @@ from tagbeam.transforms import metrics
 from tagbeam.transforms.count import FLUSH_ENTRIES, MergeCounts
 
 
-class PieceCounts(NamedTuple):
-    """The digests that name the stored counts of a piece, or why it cannot be read."""
+@dataclass
+class PieceCounts:
+    """What a piece holds, or the `problem` with it.
+
+    Attributes:
+        digests: they name its stored counts.
+        words: with a tag or without.
+        tags, cut_tag: as for `tagsets.objection`.
+        shared, shared_words: the holdout's sentences in it, and how many words they make up.
+    """
 
     path: str
     number: int
-    digests: list[str]
-    words: int
-    problem: str | None
+    digests: list[str] = field(default_factory=list)
+    words: int = 0
+    tags: dict[str, int] = field(default_factory=dict)
+    cut_tag: str | None = None
+    shared: set[int] = field(default_factory=set)
+    shared_words: int = 0
+    problem: str | None = None
 
 
 def load_counts(path: str) -> Counts:
@@ -37,52 +51,78 @@ def load_counts(path: str) -> Counts:
         raise
 
 
-def _count(piece: Piece, options: ReadOptions) -> Iterator[Counts | str]:
-    """A piece's counts in parts of bounded size. If it cannot be read, the last item says why."""
-    counter = Counter()
-    try:
-        for chunk in piece.chunks(options, gold=True):
-            if counter.entries >= FLUSH_ENTRIES:
-                yield counter.counts()
-                counter = Counter()
+class _StoreShard(beam.DoFn):
+    def __init__(
+        self, options: ReadOptions, prefix: str, holdout: Sentences, counted: frozenset[str]
+    ) -> None:
+        self._options, self._prefix = options, prefix
+        self._holdout, self._counted = holdout, counted
+
+    def process(self, shard: Shard) -> Iterator[PieceCounts]:
+        for piece in shard:
+            found, tags = PieceCounts(piece.file.path, piece.number), collections.Counter[str]()
+            for counts in self._count(piece, found):
+                data = pack_counts(counts)
+                # Named by content, so a retried bundle writes the same file again.
+                found.digests.append(hashlib.sha256(data).hexdigest()[:32])
+                storage.write(self._prefix + found.digests[-1], data)
+                tags.update(counts.sources.get(piece.file.name, {}))
+            found.tags = dict(tags)
+            yield found
+
+    def _count(self, piece: Piece, found: PieceCounts) -> Iterator[Counts]:
+        """Counts in parts of bounded size. Only a fault in reading is the piece's problem."""
+        batches = self._searched(piece, found)
+        try:
+            if piece.file.path in self._counted:
+                collections.deque(batches, maxlen=0)
+                return
+            counter = Counter()
+            for batch in batches:
+                if counter.entries >= FLUSH_ENTRIES:
+                    yield counter.counts()
+                    counter = Counter()
+                counter.add(batch)
+                metrics.WORDS.inc(batch.word_count)
+                metrics.SENTENCES.inc(batch.sentence_count)
+            yield counter.counts()
+        except (InputError, storage.StorageError) as error:
+            found.problem = str(error)
+
+    def _searched(self, piece: Piece, found: PieceCounts) -> Iterator[Batch]:
+        for chunk in piece.chunks(self._options, gold=True):
             batch = chunk.batch()
-            counter.add(batch)
+            numbers, words = self._holdout.found_in(batch)
+            found.shared.update(numbers)
+            found.shared_words += words
+            found.words += batch.word_count
+            if batch.tags is not None and batch.word_count:
+                tag = batch.data[slice(*batch.tags[-1])]
+                found.cut_tag = tag.decode() if chunk.data.endswith(tag) else None
             progress.advance(chunk.stored)
-            metrics.WORDS.inc(batch.word_count)
-            metrics.SENTENCES.inc(batch.sentence_count)
-        yield counter.counts()
-    except (InputError, storage.StorageError) as error:
-        yield str(error)
-
-
-def _store_shard(shard: Shard, options: ReadOptions, prefix: str) -> Iterator[PieceCounts]:
-    for piece in shard:
-        digests, words, problem = [], 0, None
-        for part in _count(piece, options):
-            if isinstance(part, str):
-                problem = part
-                break
-            data = pack_counts(part)
-            # Named by content, so a retried bundle writes the same file again.
-            digests.append(hashlib.sha256(data).hexdigest()[:32])
-            storage.write(prefix + digests[-1], data)
-            words += part.tokens
-        yield PieceCounts(piece.file.path, piece.number, digests, words, problem)
+            yield batch
 
 
 @dataclass(eq=False)
 class StoreCounts(beam.PTransform):
-    """Count each piece apart into `prefix` + digest, giving a `PieceCounts` for each."""
+    """Count each piece apart into `prefix` + digest, giving a `PieceCounts` for each.
+
+    Attributes:
+        counted: the paths of files that are only to be searched for the holdout's sentences.
+    """
 
     shards: Sequence[Shard]
     options: ReadOptions
     prefix: str
+    holdout: Sentences
+    counted: frozenset[str]
 
     def expand(self, begin: beam.pvalue.PBegin) -> beam.PCollection:
+        step = _StoreShard(self.options, self.prefix, self.holdout, self.counted)
         return (
             begin
             | "Shards" >> beam.Create(self.shards).with_output_types(Shard)
-            | "Count" >> beam.FlatMap(_store_shard, self.options, self.prefix)
+            | "Count" >> beam.ParDo(step)
         )
 
 

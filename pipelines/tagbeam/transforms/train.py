@@ -16,7 +16,7 @@ class TrainModel(beam.PTransform):
     Attributes:
         settings: what kind of model to estimate.
         partitions: how many ways the counts are merged in parallel. The model does not depend on
-            it. Raise it for a very large vocabulary.
+            it. Raise it for a very large vocabulary. More than 256 are not used.
     """
 
     settings: Settings = field(default_factory=Settings)

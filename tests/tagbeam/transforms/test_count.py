@@ -30,3 +30,8 @@ def test_partitions_and_early_flushes_do_not_change_the_model(collect, batches, 
     count = CountPartitions(partitions, flush_entries=1)
     (counts,) = collect(lambda p: p | beam.Create(batches) | count | GatherCounts())
     assert estimate(counts).to_bytes() == model.to_bytes()
+
+
+def test_no_more_partitions_are_made_than_can_be_filled(collect, batches):
+    count = CountPartitions(1000)
+    assert len(collect(lambda p: p | beam.Create(batches[:1]) | count | beam.Keys())) == 256

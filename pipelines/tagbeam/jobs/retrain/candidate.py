@@ -7,10 +7,9 @@ import apache_beam as beam
 from hmmcore.counts import BUCKETS
 from hmmcore.estimation import estimate
 from hmmcore.settings import Settings
-from tagbeam.jobs.retrain.survey import Survey
 from tagbeam.jobs.runner import Runner
 from tagbeam.models import save_model
-from tagbeam.registry.ledger import Totals, counts_of
+from tagbeam.registry.ledger import Counted, Totals, counts_of
 from tagbeam.registry.store import Writer
 from tagbeam.transforms.count import GatherCounts
 from tagbeam.transforms.recount import UpdateTotals
@@ -20,13 +19,13 @@ _WORDS_IN_ONE_PARTITION = 500_000
 
 
 def build_candidate(
-    registry: Writer, found: Survey, old: Totals | None, settings: Settings, runner: Runner, to: str
+    registry: Writer, files: dict[str, Counted], settings: Settings, runner: Runner, to: str
 ) -> Totals:
-    """Write the model of the survey's files as `to`, and return the totals that it came from."""
-    counts = counts_of(found.files)
-    partitions = _partitions(sum(counted.words for counted in found.files.values()))
-    if old is None or old.recipe != found.recipe or len(old.partitions) < partitions:
-        old = Totals(found.recipe, [], [])
+    """Write the model of these files as `to`, and return the totals that it came from."""
+    counts, old = counts_of(files), registry.ledger.totals
+    partitions = _partitions(sum(counted.words for counted in files.values()))
+    if old is None or set(old.counts).isdisjoint(counts) or len(old.partitions) < partitions:
+        old = Totals([], [])
     names = [f"totals/{registry.run}-{n}" for n in range(len(old.partitions) or partitions)]
     now, before = collections.Counter(counts), collections.Counter(old.counts)
     lists = old.partitions, names, (now - before).elements(), (before - now).elements()
@@ -41,7 +40,7 @@ def build_candidate(
             | "Save" >> beam.Map(save_model, registry.path(to))
         )
     )
-    return Totals(found.recipe, names, counts)
+    return Totals(names, counts)
 
 
 def _partitions(words: int) -> int:

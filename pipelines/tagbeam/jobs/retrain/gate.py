@@ -5,15 +5,20 @@ import hashlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
+
 from hmmcore.batch import Batch
 from hmmcore.errors import ArtifactError, InputError, SettingsError
 from hmmcore.evaluation import Score, score
 from hmmcore.formats import ReadOptions
 from hmmcore.model import Model
+from hmmcore.overlap import Sentences
 from hmmcore.tagger import Tagger
+from hmmcore.vocabulary import distinct
 from tagbeam import storage
 from tagbeam.inputs import InputFile
-from tagbeam.jobs.retrain.survey import RELEASE, digest_of
+from tagbeam.jobs.retrain.options import RELEASE
+from tagbeam.jobs.retrain.reading import digest_of
 from tagbeam.registry.pointer import RegistryError
 from tagbeam.registry.store import Registry
 from tagbeam.shards import Piece
@@ -30,34 +35,39 @@ class Loss(NamedTuple):
     after: int
 
 
+def check_apart(holdout: list[InputFile], corpus: list[InputFile]) -> None:
+    trained_on = {storage.identity(file.path) for file in corpus}
+    for file in holdout:
+        if storage.identity(file.path) in trained_on:
+            raise SettingsError(
+                f"{file.name}: is in the holdout and in the corpus, so the gate would test the "
+                "model on its own training text. Move it, or narrow --corpus."
+            )
+
+
 class Holdout:
     """Gold text. It is read through at once, so that a bad one stops a run before it counts."""
 
-    def __init__(self, files: list[InputFile], corpus: list[InputFile], options: ReadOptions):
-        trained_on = {storage.identity(file.path) for file in corpus}
-        for file in files:
-            if storage.identity(file.path) in trained_on:
-                raise SettingsError(
-                    f"{file.name}: is in the holdout and in the corpus, so the gate would test the "
-                    "model on its own training text. Move it, or narrow --corpus."
-                )
+    def __init__(self, files: list[InputFile], options: ReadOptions):
         self.files, self._options = files, options
-        content, tagged = hashlib.sha256(), False
+        self.tags: collections.Counter[str] = collections.Counter()
+        content = hashlib.sha256()
         for batch in self._batches():
+            assert batch.tags is not None
             content.update(batch.data)
-            tagged |= batch.tags is not None and bool((batch.tags[:, 1] > batch.tags[:, 0]).any())
-        if not tagged:
+            names, tags = distinct(batch.data, batch.tags)
+            self.tags.update(dict(zip(names, np.bincount(tags[tags >= 0]).tolist(), strict=True)))
+        if not self.tags:
             raise InputError("the holdout has no tagged words. Check it and --tag-column.")
         self.digest = digest_of(content.digest(), options, RELEASE)
+        self.sentences = Sentences.of(self._batches())
 
     def score(self, model: Model) -> Score:
         tagger = Tagger(model)
         return Score.merge(score(tagger, batch) for batch in self._batches())
 
     def score_version(self, registry: Registry, number: int) -> Score:
-        version = registry.ledger.versions[number]
-        data = registry.artifact(version)
-        return self.score(Model.from_bytes(data, registry.path(version.model)))
+        return self.score(_model_of(registry, number))
 
     def _batches(self) -> Iterator[Batch]:
         for file in self.files:
@@ -81,6 +91,20 @@ def score_rivals(registry: Registry, holdout: Holdout, *, force: bool) -> None:
                     f"{error} Pass --force to promote a model without comparing it to this one."
                 ) from error
             del ledger.rivals[number]
+
+
+def tags_of(registry: Registry) -> dict[str, int]:
+    """The current model's tags with their counts, once `score_rivals` has found it whole."""
+    ledger = registry.ledger
+    if ledger.current not in ledger.rivals:
+        return {}
+    model = _model_of(registry, ledger.current)
+    return dict(zip(model.tags, model.tag_counts[:-1].tolist(), strict=True))
+
+
+def _model_of(registry: Registry, number: int) -> Model:
+    version = registry.ledger.versions[number]
+    return Model.from_bytes(registry.artifact(version), registry.path(version.model))
 
 
 def losses(before: Score, after: Score) -> list[Loss]:

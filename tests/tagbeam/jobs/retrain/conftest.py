@@ -36,7 +36,7 @@ class Site:
         result = self.cli(*self.command, *flags, code=code)
         self.said, report = result.stderr, json.loads(result.stdout)
         if report["outcome"] != "failed":
-            for key in ("read", "reused", "removed"):
+            for key in ("read", "reused", "removed", "emptied"):
                 report[key] = [Path(path).stem for path in report[key]]
             report["rejected"] = {Path(r["path"]).stem: r["kind"] for r in report["rejected"]}
         return report
@@ -65,3 +65,12 @@ def site(request, tmp_path, cli, training, sample):
         return Site(str(tmp_path), cli, training, sample)
     request.getfixturevalue("s3")
     return Site("s3://texts/site", cli, training, sample)
+
+
+@pytest.fixture
+def begun(site):
+    """Version 1, of the first two parts."""
+    site.put("a", site.parts[0])
+    site.put("b", site.parts[1])
+    site.night()
+    return site

@@ -11,7 +11,7 @@ import pytest
 # that write. Python's audit events show every write, whichever code makes it.
 FAULTY_RUNS = """
 import errno, itertools, os, signal, sys
-import tagbeam.jobs.retrain
+import tagbeam.jobs.retrain.night
 from hmmcore import Tagger, train
 from tagbeam.cli import main
 

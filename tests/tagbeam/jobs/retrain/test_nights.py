@@ -7,7 +7,7 @@ import pytest
 
 import hmmcore.stored_counts
 from tagbeam import storage
-from tagbeam.jobs.retrain import candidate, survey
+from tagbeam.jobs.retrain import candidate, options, reading
 from tagbeam.jobs.runner import Runner
 from tagbeam.models import load_model, resolve_model
 from tagbeam.shards import Piece
@@ -85,15 +85,6 @@ def test_ten_nights(site):
     assert [len(site.stored(name)) for name in ("versions", "counts", "ledgers")] == [2, 5, 1]
 
 
-@pytest.fixture
-def begun(site):
-    """Version 1, of the first two parts."""
-    site.put("a", site.parts[0])
-    site.put("b", site.parts[1])
-    site.night()
-    return site
-
-
 def test_a_night_opens_no_old_text_and_no_old_files_counts(begun, monkeypatch):
     old, opened, open_file = begun.stored("counts"), [], storage.open_file
     monkeypatch.setattr(storage, "open_file", lambda path: opened.append(path) or open_file(path))
@@ -103,7 +94,7 @@ def test_a_night_opens_no_old_text_and_no_old_files_counts(begun, monkeypatch):
 
 
 def test_split_files_and_a_growing_number_of_partitions_give_the_same_model(site, monkeypatch):
-    monkeypatch.setattr(survey, "SHARD_SIZE", 6000)
+    monkeypatch.setattr(reading, "SHARD_SIZE", 6000)
     monkeypatch.setattr(candidate, "_WORDS_IN_ONE_PARTITION", 500)
     a, b, c, *_ = site.parts
     rare = [[("once", "RARE")]]
@@ -142,16 +133,8 @@ def test_new_reading_options_or_a_new_format_count_again(begun, monkeypatch):
     newer = dataclasses.replace(hmmcore.stored_counts.FORMAT, version=99)
     monkeypatch.setattr(hmmcore.stored_counts, "FORMAT", newer)
     assert brief(begun.night()) == ("unchanged", 1, ["a", "b"], {})
-    assert begun.night("--format", "wordtag")["read"] == ["a", "b"]
+    assert begun.night("--format", "wordtag", "--force")["read"] == ["a", "b"]
     assert begun.night("--format", "wordtag")["read"] == []
-
-
-def test_other_settings_read_nothing_and_their_refusal_blames_no_file(begun, monkeypatch):
-    begun.put("bad", begun.shuffled(begun.parts[2] * 4))
-    assert brief(begun.night("--whole-words", 50, code=3)) == ("refused", 1, ["bad"], {})
-    assert "other options" in begun.said
-    begun.remove("bad")
-    assert brief(begun.night("--whole-words", "all", *LENIENT)) == ("promoted", 2, [], {})
 
 
 def test_small_losses_do_not_add_up(site):
@@ -257,7 +240,7 @@ def test_the_manifest_describes_its_version(begun):
         Path(resolve_model(begun.registry)).with_name("manifest.json").read_text()
     )
     model = load_model(begun.registry)
-    assert (manifest["checksum"], manifest["tagbeam"]) == (model.checksum, survey.RELEASE)
+    assert (manifest["checksum"], manifest["tagbeam"]) == (model.checksum, options.RELEASE)
     assert sum(each["words"] for each in manifest["inputs"].values()) == model.tokens
     assert manifest["settings"] == dataclasses.asdict(model.settings)
     assert manifest["scores"]["accuracy"] == begun.night()["current_accuracy"]

@@ -1,0 +1,48 @@
+"""A night's options: those that the registry remembers, unless others are given."""
+
+import dataclasses
+from collections.abc import Mapping
+from importlib import metadata
+from typing import Any, NamedTuple
+
+from hmmcore.formats import ReadOptions
+from hmmcore.settings import Settings
+from tagbeam.registry.ledger import MadeWith
+
+RELEASE = next((each.version for each in metadata.distributions(name="tagbeam")), "not installed")
+
+
+class Options(NamedTuple):
+    settings: Settings
+    reading: ReadOptions
+
+    @classmethod
+    def remembered(cls, made_with: MadeWith) -> "Options":
+        """An option that the registry's release did not have is at its default."""
+        return cls(Settings(**made_with.settings), ReadOptions(**made_with.reading_options))
+
+    @property
+    def made_with(self) -> MadeWith:
+        return MadeWith(
+            RELEASE, dataclasses.asdict(self.settings), dataclasses.asdict(self.reading)
+        )
+
+    def overridden(self, settings: Mapping[str, Any], reading: Mapping[str, Any]) -> "Options":
+        """With these fields instead. One preset's settings mean nothing for another."""
+        same_preset = settings.get("preset", self.settings.preset) == self.settings.preset
+        return Options(
+            dataclasses.replace(self.settings, **settings) if same_preset else Settings(**settings),
+            dataclasses.replace(self.reading, **reading),
+        )
+
+    def differences(self, other: "Options") -> tuple[str, str]:
+        """What each of the two has that the other lacks, as flags."""
+        ours, theirs = (vars(each.settings) | vars(each.reading) for each in (self, other))
+        names = [name for name in ours if ours[name] != theirs[name]]
+        names = ["preset"] if "preset" in names else names
+        return _as_flags(ours, names), _as_flags(theirs, names)
+
+
+def _as_flags(values: Mapping[str, Any], names: list[str]) -> str:
+    flags = {f"--{name.replace('_', '-')}": values[name] for name in names}
+    return ", ".join(f"no {f}" if value is None else f"{f} {value}" for f, value in flags.items())
