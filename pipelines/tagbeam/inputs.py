@@ -19,6 +19,8 @@ class InputFile(NamedTuple):
     name: str
     path: str
     size: int
+    #: What starts its new sentence IDs, if that is not its name alone.
+    label: str | None = None
 
 
 def match_inputs(inputs: Inputs) -> list[InputFile]:

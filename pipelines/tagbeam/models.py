@@ -8,7 +8,8 @@ from typing import NamedTuple
 from hmmcore.errors import TaggerError
 from hmmcore.model import Model
 from tagbeam import storage
-from tagbeam.registry.pointer import POINTER, RegistryError, read_pointer
+from tagbeam.registry.pointer import POINTER, read_pointer
+from tagbeam.registry.stored import RegistryError
 
 #: How often a `Follower` reads a registry's pointer, at most.
 LOOK_SECONDS = 0.5

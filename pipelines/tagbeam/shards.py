@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from hmmcore.errors import SettingsError
 from hmmcore.formats import ReadOptions
+from hmmcore.formats.labels import labels_of
 from hmmcore.reading import Chunk, read_chunks, splittable
 from tagbeam import storage
 from tagbeam.inputs import InputFile
@@ -30,11 +31,23 @@ class Piece(NamedTuple):
         name, opener = self.file.name, partial(storage.open_file, self.file.path)
         with storage.reporting("read", name):
             yield from read_chunks(
-                opener, name, options, gold=gold, start=self.start, stop=self.stop
+                opener,
+                name,
+                options,
+                gold=gold,
+                start=self.start,
+                stop=self.stop,
+                label=self.file.label,
             )
 
 
 Shard = list[Piece]
+
+
+def labelled(files: Sequence[InputFile]) -> list[InputFile]:
+    """The files of one tagging job, whose sentence IDs must all differ."""
+    labels = labels_of([file.path for file in files])
+    return [file._replace(label=label) for file, label in zip(files, labels, strict=True)]
 
 
 def plan_shards(

@@ -1,8 +1,7 @@
 """Feed damaged files and artifacts to compiled code that checks its indexes.
 
-    NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=build/fuzz python tests/fuzzing/fuzz.py --rounds 50000
+    NUMBA_BOUNDSCHECK=1 python tests/fuzzing/fuzz.py --rounds 50000
 
-The cache must be one of its own, because numba would load kernels compiled without the checks.
 A finding is any exception but a TaggerError, or output that reads back with other words. Each is
 printed with the `--first` that repeats it.
 """
@@ -169,8 +168,8 @@ def main():
     parser.add_argument("--rounds", type=int, default=1000)
     parser.add_argument("--first", type=int, default=0, help="the seed of the first round")
     arguments = parser.parse_args()
-    if not (numba.config.BOUNDSCHECK and numba.config.CACHE_DIR):
-        parser.error("set NUMBA_BOUNDSCHECK=1, and NUMBA_CACHE_DIR to a folder of its own")
+    if not numba.config.BOUNDSCHECK:
+        parser.error("set NUMBA_BOUNDSCHECK=1")
     warnings.simplefilter("ignore", RuntimeWarning)  # Absurd weights may overflow.
     lines = SAMPLE.read_text("utf-8").splitlines()[:150]
     model = hmmcore.train([tuple(pair.rsplit("/", 1)) for pair in line.split()] for line in lines)

@@ -1,7 +1,7 @@
 import pytest
 
 from hmmcore.errors import InputError, TaggerError
-from tagbeam.inputs import match_inputs
+from tagbeam.inputs import InputFile, match_inputs
 
 
 @pytest.fixture(autouse=True)
@@ -31,7 +31,7 @@ def tree(tmp_path, monkeypatch):
 )
 def test_inputs_give_each_visible_file_once_in_order(inputs, expected, tmp_path):
     assert match_inputs(inputs) == [
-        (f"in/{name}", str(tmp_path / "in" / name), len(name)) for name in expected
+        InputFile(f"in/{name}", str(tmp_path / "in" / name), len(name)) for name in expected
     ]
 
 

@@ -1,5 +1,4 @@
 import shutil
-import tempfile
 from pathlib import Path
 
 import click
@@ -26,12 +25,13 @@ def demo() -> None:
     from hmmcore.formats import ReadOptions
     from hmmcore.settings import Settings
     from hmmcore.tagger import Tagger
+    from tagbeam import storage
     from tagbeam.jobs.evaluate import evaluate
     from tagbeam.jobs.runner import Runner
     from tagbeam.jobs.train import train
 
     options, runner = ReadOptions(), Runner()
-    with tempfile.TemporaryDirectory() as folder:
+    with storage.scratch_folder() as folder:
         path = str(Path(folder, "demo.hmm"))
         corpus = _SAMPLE / "train.pos"
         model = train(corpus, path, options=options, settings=Settings(), runner=runner)

@@ -83,9 +83,11 @@ def evaluate(
     notes = [f"Left out, with no gold tag: {score.untagged:,}."] if score.untagged else []
     # The page comes first, so that `| head` does not lose it.
     if report:
+        from tagbeam.privacy import mode_for, narrowest
         from tagbeam.report.page import render
 
-        storage.write(report, render(score, model, list(score.files)))
+        mode = narrowest(mode_for(name, storage.parent(report)) for name in score.files)
+        storage.write(report, render(score, model, list(score.files)), mode=mode)
         notes.append(f"Report: {report}")
     click.echo(json.dumps(_as_json(score)) if as_json else all_tables(score))
     stopwatch.report("Scored", score.tokens, " ".join(notes), skipped)

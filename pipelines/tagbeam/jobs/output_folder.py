@@ -43,26 +43,6 @@ def output_names(pieces: Sequence[Piece], options: ReadOptions) -> dict[Piece, s
     return {piece: name for name, piece in owners.items()}
 
 
-@contextlib.contextmanager
-def sole_writer(folder: str, *, required: bool) -> Iterator[storage.Lock]:
-    """Make an output folder and lock it. A disk keeps no lock file afterwards."""
-    storage.make_folder(folder)
-    path = storage.join(folder, storage.LOCK)
-    with storage.locked(folder, required=required) as lock:
-        if lock.can_lapse:
-            yield lock
-            return
-        # A job that was just ending may have deleted the file that we locked.
-        if not (held := storage.stamps([path])):
-            raise storage.LockError(f"{folder}: another run was using this folder. Try again.")
-        try:
-            yield lock
-        finally:
-            with contextlib.suppress(StorageError):
-                if storage.stamps([path]) == held:
-                    storage.delete(folder, [storage.LOCK])
-
-
 class OutputFolder:
     """Workers write drafts into a subfolder, and `publish` moves the whole set into place."""
 
@@ -92,7 +72,8 @@ class OutputFolder:
     @contextlib.contextmanager
     def drafts(self) -> Iterator[str]:
         """Be the folder's only writer, and give a place for drafts. Those of killed runs go."""
-        with sole_writer(self._path, required=False) as self._lock:
+        storage.make_folder(self._path)
+        with storage.locked(self._path, required=False) as self._lock:
             self._replaceable()
             names = [name for name, _ in storage.files_below(self._path)]
             storage.delete(self._path, [name for name in names if name.startswith(_DRAFTS)])

@@ -13,7 +13,7 @@ from tagbeam.jobs.tag_inputs import files_to_tag
 from tagbeam.lexicons import check_lexicon
 from tagbeam.models import load_model, resolve_model
 from tagbeam.rejects import RejectsFile, gathering
-from tagbeam.shards import plan_shards
+from tagbeam.shards import labelled, plan_shards
 from tagbeam.tagging import Tally, tagging_threads
 from tagbeam.transforms.tag_files import Receipt, TagShards
 
@@ -35,7 +35,7 @@ def tag(
     model = resolve_model(model)  # Once, so that the version that is checked is the one that tags.
     # A bad model or lexicon is refused before a cluster is asked to start.
     check_lexicon(lexicon, load_model(model))
-    files = files_to_tag(inputs, rejects)
+    files = labelled(files_to_tag(inputs, rejects))
     shards = plan_shards(files, options, shard_size)
     names = output_names([piece for shard in shards for piece in shard], options)
     folder = OutputFolder(output, set(names.values()), overwrite=overwrite)

@@ -22,7 +22,7 @@ from tagbeam.inputs import STANDARD_INPUT, InputFile
 from tagbeam.jobs.tag_inputs import files_to_tag
 from tagbeam.models import load_model
 from tagbeam.rejects import RejectsFile
-from tagbeam.shards import Piece
+from tagbeam.shards import Piece, labelled
 from tagbeam.storage import StorageError
 from tagbeam.tagging import WORTH_THREADS, Tally, tag_chunks, tagging_threads
 
@@ -57,6 +57,7 @@ def tag_in_order(
     files = list(dict.fromkeys(files))
     if destination:
         files = _apart_from(destination, files)
+    files = labelled(files)
     tagger, output = Tagger(load_model(model), lexicon), _Output(write)
     if rejects:
         rejects.check(files)
@@ -116,7 +117,9 @@ def _apart_from(destination: os.stat_result, files: list[InputFile]) -> list[Inp
 def _chunks(file: InputFile, options: ReadOptions) -> Iterable[Chunk]:
     if (file.name, file.path) == _STANDARD_INPUT:
         options = replace(options, format=options.format or "text")
-        return read_chunks(lambda: sys.stdin.buffer, file.name, options, gold=False)
+        return read_chunks(
+            lambda: sys.stdin.buffer, file.name, options, gold=False, label="standard_input"
+        )
     # With `| tee s/x`, the output is a file that was empty and may fill at any time.
     if not file.size and (now := _status(file)) and stat.S_ISREG(now.st_mode):
         if not now.st_size:

@@ -3,8 +3,8 @@
 from hmmcore.model import Model
 from tagbeam.registry.ledger import Held, MadeWith, contents, counts_of, differing
 from tagbeam.registry.moves import moves, renamed
-from tagbeam.registry.pointer import RegistryError
 from tagbeam.registry.store import Writer
+from tagbeam.registry.stored import RegistryError
 
 
 def roll_back(registry: Writer, number: int | None) -> list[str]:

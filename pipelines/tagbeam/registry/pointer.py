@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 
 from tagbeam import storage
-from tagbeam.registry.stored import RegistryError, from_json, to_json
-
-__all__ = ["POINTER", "Pointer", "RegistryError", "read_pointer"]
+from tagbeam.registry.stored import from_json, to_json
 
 POINTER = "current.json"
 

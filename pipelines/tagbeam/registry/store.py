@@ -1,7 +1,6 @@
 """Reading a registry, and changing it in one step."""
 
 import contextlib
-import glob
 import hashlib
 import logging
 import re
@@ -12,9 +11,8 @@ from typing import Any
 from hmmcore.errors import ArtifactError, SettingsError
 from tagbeam import storage
 from tagbeam.registry.ledger import Ledger, Origin, Version
-from tagbeam.registry.locks import LOCK, Lock, locked
-from tagbeam.registry.pointer import POINTER, Pointer, RegistryError, read_pointer
-from tagbeam.registry.stored import from_json, to_json
+from tagbeam.registry.pointer import POINTER, Pointer, read_pointer
+from tagbeam.registry.stored import RegistryError, from_json, to_json
 
 FOLDERS = ("counts", "ledgers", "scratch", "totals", "versions")
 # Nothing is deleted unless its name has a run's token, or is that of a temporary file.
@@ -40,7 +38,9 @@ class Registry:
     def holds(self, path: str) -> bool:
         """Whether an absolute path is one of the registry's own files."""
         name = path.removeprefix(self.path(""))
-        return name in (POINTER, LOCK) or (name.startswith(FOLDERS) and bool(_OURS.match(name)))
+        return name in (POINTER, storage.LOCK) or (
+            name.startswith(FOLDERS) and bool(_OURS.match(name))
+        )
 
     def artifact(self, version: Version) -> bytes:
         path = self.path(version.model)
@@ -69,7 +69,7 @@ def _ledger_ending(data: bytes) -> str:
 class Writer(Registry):
     """A locked registry. Change `ledger`, write new files under `run`'s name, then `commit`."""
 
-    def __init__(self, folder: str, lock: Lock) -> None:
+    def __init__(self, folder: str, lock: storage.Lock) -> None:
         super().__init__(folder)
         self.run = secrets.token_hex(8)
         self._lock = lock
@@ -115,18 +115,14 @@ class Writer(Registry):
     def clear_leftovers(self) -> None:
         """Delete what killed runs left, first of all, since it may be what fills the disk."""
         # In a bucket a stalled run may still be alive, and only a commit shuts it out.
-        if not storage.is_url(self.folder):
+        if not self._lock.can_lapse:
             self._delete(self._files() - self._in_use)
 
     def _files_in_use(self) -> set[str]:
         return {*self.ledger.files_in_use(), self._pointer.ledger or ""}
 
     def _files(self) -> set[str]:
-        names = set(_files_of(self.folder))
-        if not storage.is_url(self.folder):
-            temporary = storage.matching(glob.escape(self.path("_")) + "*.tmp")
-            names.update(path.removeprefix(self.path("")) for path, _ in temporary)
-        return set(filter(_OURS.match, names))
+        return set(filter(_OURS.match, _files_of(self.folder)))
 
     def _delete(self, names: set[str]) -> None:
         try:
@@ -151,7 +147,7 @@ def writing(folder: str, *, create: bool = False) -> Iterator[Writer]:
         storage.make_folder(folder)
     else:
         Registry(folder)  # So that a wrong path is not given a lock file.
-    with locked(folder) as lock:
+    with storage.locked(folder, noun="registry", guarding=POINTER) as lock:
         if read_pointer(folder) is None:
             if any(_files_of(folder)):
                 raise RegistryError(

@@ -20,9 +20,9 @@ from tagbeam.storage.files import (
     sync_folder,
     write,
 )
-from tagbeam.storage.finding import Listing, find, is_hidden, matching, split_pattern
+from tagbeam.storage.finding import Listing, find, is_hidden, split_pattern
 from tagbeam.storage.locks import locked
-from tagbeam.storage.paths import absolute, identity, is_local, is_url, join, parent, poll_seconds
+from tagbeam.storage.paths import absolute, identity, is_local, join, parent, poll_seconds
 from tagbeam.storage.stores.base import LOCK, Entry, Lock, LockError, StorageError
 
 __all__ = [
@@ -45,11 +45,9 @@ __all__ = [
     "is_hidden",
     "is_local",
     "is_taken",
-    "is_url",
     "join",
     "locked",
     "make_folder",
-    "matching",
     "move",
     "open_file",
     "parent",

@@ -82,13 +82,6 @@ def find(folder: str, glob: str = "", *, outside: str | None = None) -> Listing:
     return Listing(sorted(once.values()), is_missing, selection.faults)
 
 
-def matching(pattern: str) -> list[tuple[str, int]]:
-    """The path and the size of each file that fits a glob whose plain folders are escaped."""
-    folder = re.match(r"(?:(?:[^*?[]|\[[*?[]\])*/)?", pattern)[0]  # type: ignore[index]
-    listing = find(re.sub(r"\[(.)\]", r"\1", folder), pattern.removeprefix(folder))
-    return [(entry.path, entry.size) for entry in listing.files]
-
-
 class _Glob(Selection):
     def __init__(self, glob: str) -> None:
         self.start = _WILD.split(glob)[0]

@@ -13,7 +13,7 @@ def locked(
 ) -> Iterator[Lock]:
     """Be the only writer of a folder that exists, or fail at once with a `LockError`.
 
-    The file `LOCK` stays in the folder.
+    The file `LOCK` stays in a bucket, and beside a guarded file.
 
     Args:
         noun: what messages call the folder.

@@ -3,7 +3,7 @@
 from tagbeam.storage.stores.base import join
 from tagbeam.storage.stores.choosing import store_of
 
-__all__ = ["absolute", "identity", "is_local", "is_url", "join", "parent", "poll_seconds"]
+__all__ = ["absolute", "identity", "is_local", "join", "parent", "poll_seconds"]
 
 
 def absolute(path: str) -> str:
@@ -23,10 +23,6 @@ def parent(path: str) -> str:
 def is_local(path: str) -> bool:
     """Whether the operating system's own calls can open it."""
     return store_of(path).is_local
-
-
-def is_url(path: str) -> bool:
-    return not is_local(path)
 
 
 def poll_seconds(folder: str) -> float:

@@ -49,3 +49,16 @@ def test_an_output_is_named_for_the_format_asked_for(cli, text, model_path, tmp_
     command = ("tag", text, "-m", model_path, "--output-format", "jsonl")
     cli(*command, "-o", tmp_path / "out")
     assert (tmp_path / "out" / "text.jsonl").read_text("utf-8") == cli(*command).stdout
+
+
+def test_namesakes_get_different_sentence_ids_in_any_output(cli, model_path, tmp_path):
+    for name in ("a/x.txt", "b/x.txt", "b/news.txt"):
+        (tmp_path / "in" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "in" / name).write_text("Hi.\n\nBye.\n")
+    command = "tag", tmp_path / "in", "-m", model_path
+    printed = cli(*command).stdout
+    ids = [line.split()[-1] for line in printed.splitlines() if "sent_id" in line]
+    assert ids == ["a:x-0", "a:x-5", "news-0", "news-5", "b:x-0", "b:x-5"]
+    cli(*command, "-o", tmp_path / "out", "--shard-size", 4)
+    parts = sorted((tmp_path / "out").rglob("*.conllu"))
+    assert "".join(part.read_text() for part in parts) == printed

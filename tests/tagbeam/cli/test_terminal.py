@@ -48,7 +48,8 @@ def test_a_terminal_gets_colour_unless_it_is_turned_off(cli, terminal, model_pat
 def test_a_corpus_cannot_drive_the_terminal(
     cli, terminal, tmp_path, model_path, command, others, code
 ):
-    (tmp_path / "a.pos").write_text("the/DET " * others + f"{ATTACK}/{ATTACK}\n", "utf-8")
+    tag = ATTACK if command == ["evaluate"] else "X"
+    (tmp_path / "a.pos").write_text("the/DET " * others + f"{ATTACK}/{tag}\n", "utf-8")
     shown = cli(*command, tmp_path, "-m", model_path, code=code).output
     assert SPELT_OUT in shown
     assert not re.search("[\x07\x1b\x9b\u202e]", click.unstyle(shown))

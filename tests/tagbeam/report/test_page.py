@@ -46,3 +46,11 @@ def test_the_map_of_many_tags_keeps_every_error():
 
 def test_a_score_with_no_errors_has_a_page():
     assert b"There are no errors" in render(Score({("A", "A"): 1}), "m", ["gold"])
+
+
+def test_a_page_that_quotes_a_private_text_is_private(cli, tmp_path, model_path):
+    gold, report = tmp_path / "gold.pos", tmp_path / "report.html"
+    gold.write_text("the/DET secret/DET\n")
+    gold.chmod(0o600)
+    cli("evaluate", gold, "-m", model_path, "--report", report)
+    assert report.stat().st_mode & 0o777 == 0o600

@@ -19,8 +19,8 @@ from tagbeam import storage
 from tagbeam.inputs import InputFile
 from tagbeam.jobs.retrain.options import RELEASE
 from tagbeam.jobs.retrain.reading import digest_of
-from tagbeam.registry.pointer import RegistryError
 from tagbeam.registry.store import Registry
+from tagbeam.registry.stored import RegistryError
 from tagbeam.shards import Piece
 
 _TAGS_NAMED = 5

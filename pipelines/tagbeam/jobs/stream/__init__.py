@@ -11,6 +11,7 @@ from collections.abc import Callable
 
 from hmmcore.errors import InputError, SettingsError
 from hmmcore.formats import ReadOptions
+from hmmcore.formats.labels import label_of
 from tagbeam import storage
 from tagbeam.inputs import InputFile
 from tagbeam.jobs.results import JobError
@@ -125,7 +126,9 @@ class Stream:
         return outputs
 
     def _tag(self, outputs: dict[str, Arrival], served: Served, copy: str) -> None:
-        files = [InputFile(arrival.path, arrival.path, 0) for arrival in outputs.values()]
+        files = [
+            InputFile(each.path, each.path, 0, label_of(each.name)) for each in outputs.values()
+        ]
         step = TagArrivals(files, copy, self._options, self._folder.work)
         # A fault may quote its file.
         modes = {file.path: mode_for(file.path, self._folder.path) for file in files}

@@ -21,7 +21,6 @@ from hmmcore.formats import ReadOptions
 from hmmcore.reading import output_name
 from tagbeam import storage
 from tagbeam.jobs.earlier_outputs import LONGEST_NAME, RECORDS, note_name
-from tagbeam.jobs.output_folder import sole_writer
 from tagbeam.jobs.stream.records import Record, read_record, times_of
 from tagbeam.jobs.stream.watching import Arrival
 from tagbeam.models import Served
@@ -108,7 +107,8 @@ class StreamFolder:
     def _take(self) -> None:
         if storage.file_size(self.path) is not None:
             raise StorageError(f"{self.path}: is a file. Give a folder for the output.")
-        self._holding.enter_context(sole_writer(self.path, required=True))
+        storage.make_folder(self.path)
+        self._holding.enter_context(storage.locked(self.path))
         self._recover()
 
     def _recover(self) -> None:

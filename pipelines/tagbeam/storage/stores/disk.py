@@ -140,7 +140,8 @@ class Disk(Store):
     @contextlib.contextmanager
     def lock(self, folder: str, noun: str, guarding: str | None) -> Iterator[Lock]:
         """The operating system lets go of it when the process ends, however that happens."""
-        with open(join(folder, LOCK), "ab") as file:
+        path = join(folder, LOCK)
+        with open(path, "ab") as file:
             try:
                 temporary.lock(file.fileno())
             except BlockingIOError:
@@ -151,7 +152,19 @@ class Disk(Store):
                 raise NoLocksError(
                     f"{folder}: this file system has no locks. Keep the {noun} on another."
                 ) from error
-            yield Lock(self, folder, guarding, can_lapse=False)
+            if not _is_at(path, file):  # The last holder deleted it after we had opened it.
+                raise busy(folder, noun)
+            try:
+                yield Lock(self, folder, guarding, can_lapse=False)
+            finally:
+                if not guarding and _is_at(path, file):
+                    with contextlib.suppress(OSError):
+                        os.remove(path)
+
+
+def _is_at(path: str, file: BinaryIO) -> bool:
+    status = _file_status(path)
+    return status is not None and os.path.samestat(status, os.fstat(file.fileno()))
 
 
 def _stamp(status: os.stat_result) -> str:
