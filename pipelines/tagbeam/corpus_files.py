@@ -18,15 +18,8 @@ _BLOCK = 1 << 16
 _log = logging.getLogger(__name__)
 
 
-def corpus_files(
-    inputs: Inputs, purpose: Purpose = "training", *, compare_bytes: int | None = None
-) -> list[InputFile]:
-    """As `match_inputs`, without compressed copies or a treebank's files for other purposes.
-
-    Args:
-        compare_bytes: how much of the text of twins, such as `x.pos` and `x.pos.gz`, is compared.
-            None is all of it. With 0, no file is opened.
-    """
+def corpus_files(inputs: Inputs, purpose: Purpose = "training") -> list[InputFile]:
+    """As `match_inputs`, without compressed copies or a treebank's files for other purposes."""
     several = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
     sources = [os.fspath(source) for source in several]
     files = match_inputs(sources)
@@ -41,7 +34,7 @@ def corpus_files(
         if purpose == "training" and {"train", "test"} <= set(map(part_of, files)):
             tests = some_of([file.name for file in files if part_of(file) == "test"])
             _log.warning("Training reads a test set too: %s. Its folder would leave it out.", tests)
-    return _without_copies(files, set(sources), compare_bytes)
+    return _without_copies(files, set(sources))
 
 
 def plain_path(file: InputFile) -> str:
@@ -50,7 +43,7 @@ def plain_path(file: InputFile) -> str:
     return stem if suffix.lower() in COMPRESSIONS else file.path
 
 
-def _without_copies(files: list[InputFile], named: set[str], limit: int | None) -> list[InputFile]:
+def _without_copies(files: list[InputFile], named: set[str]) -> list[InputFile]:
     twins: dict[str, list[InputFile]] = defaultdict(list)
     for file in files:
         twins[plain_path(file)].append(file)
@@ -58,9 +51,9 @@ def _without_copies(files: list[InputFile], named: set[str], limit: int | None) 
     for group in (group for group in twins.values() if len(group) > 1):
         # The plain file comes first, and it alone can be read in parallel.
         first, *others = sorted(group, key=lambda file: len(file.path))
-        text = _digest(first, limit)
+        text = _digest(first)
         for other in others:
-            if _digest(other, limit) == text:
+            if _digest(other) == text:
                 copies[other] = first
             elif {first.name, other.name} <= named:
                 _log.warning("%s and %s differ, so both are read.", first.name, other.name)
@@ -75,19 +68,14 @@ def _without_copies(files: list[InputFile], named: set[str], limit: int | None) 
     return [file for file in files if file not in copies]
 
 
-def _digest(file: InputFile, limit: int | None) -> bytes:
-    """Of the first `limit` bytes that a file holds when it is decompressed."""
-    digest, size = hashlib.sha256(), 0
-    if limit == 0:
-        return digest.digest()
+def _digest(file: InputFile) -> bytes:
+    """Of all that a file holds when it is decompressed: a grown file differs only at its end."""
+    digest = hashlib.sha256()
     with storage.reporting("read", file.name), storage.open_file(file.path) as stored:
         if suffix := file.path.removeprefix(plain_path(file)).lower():
             blocks = decompressed_blocks(stored, file.name, suffix, _BLOCK)
         else:
             blocks = plain_blocks(stored, _BLOCK)
         for block in blocks:
-            digest.update(block if limit is None else block[: limit - size])
-            size += len(block)
-            if limit is not None and size >= limit:
-                break
+            digest.update(block)
     return digest.digest()

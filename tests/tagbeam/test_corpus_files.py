@@ -27,8 +27,8 @@ def make(folder, names):
         Path(folder, name).touch()
 
 
-def names(*args, **options):
-    return [file.name for file in corpus_files(*args, **options)]
+def names(*args):
+    return [file.name for file in corpus_files(*args)]
 
 
 @pytest.mark.parametrize("source", ["any", "any/", "a*", "any/*"])
@@ -104,13 +104,11 @@ def test_twins_that_differ_are_refused_unless_both_are_named(other):
     with pytest.raises(InputError, match=r"x\.pos and x\.pos\.gz: .* differ"):
         corpus_files("x*")
     assert names(["x.pos", "x.pos.gz"]) == ["x.pos", "x.pos.gz"]
-    assert names("x*", compare_bytes=len(TEXT) - 2) == ["x.pos"]
 
 
-def test_only_twins_are_opened_and_only_if_they_are_to_be_compared():
+def test_only_twins_are_opened():
     make(".", ["a/x.pos", "b/x.pos.gz"])  # An empty .gz file cannot be read.
     assert len(names(".")) == 2
     make(".", ["b/x.pos"])
-    assert names("b", compare_bytes=0) == ["b/x.pos"]
     with pytest.raises(InputError, match="cut off"):
         corpus_files("b")

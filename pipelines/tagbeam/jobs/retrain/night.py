@@ -25,8 +25,6 @@ from tagbeam.registry.store import Writer, writing
 
 # A loss of exactly the tolerance passes, whatever rounding makes of it.
 _ROUNDING = 1e-9
-# Every night compares a file with its compressed copy, so it must not read them through.
-_TWINS_COMPARED = 1 << 20
 
 _log = logging.getLogger(__name__)
 
@@ -49,7 +47,7 @@ def retrain(
         settings, reading: the fields of `Settings` and `ReadOptions` that the user gave.
         tolerance: in points.
     """
-    files = corpus_files(corpus, "training", compare_bytes=_TWINS_COMPARED)
+    files = corpus_files(corpus, "training")
     gold_files = corpus_files(holdout, "scoring")
     check_apart(gold_files, files)
     with writing(registry, create=True) as writer:

@@ -1,4 +1,5 @@
 import dataclasses
+import gzip
 import json
 import os
 from pathlib import Path
@@ -259,3 +260,11 @@ def test_a_pipeline_keeps_to_the_version_that_it_was_built_with(begun, sentences
 
     assert sorted(each.tags for each in Runner().collect(build, TaggedSentence)) == sorted(expected)
     assert hmmcore.Tagger(load_model(begun.registry)).predict(sentences) != expected
+
+
+def test_new_text_at_the_end_of_a_large_compressed_copy_is_not_passed_over(begun):
+    plain = Path(begun.corpus, "a.pos")
+    text = plain.read_bytes() + b"\n" * 2_000_000
+    plain.write_bytes(text)
+    Path(f"{plain}.gz").write_bytes(gzip.compress(text + b"Cats/NOUN purr/VERB\n"))
+    assert "they differ" in begun.night("--corpus", begun.corpus, code=1)["reason"]
