@@ -25,6 +25,7 @@ lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 # Both read the corpora in $TAGBEAM_CORPORA.
 bench: install $(VENV)/peers-installed

@@ -13,8 +13,8 @@ from accuracy import accuracies
 from corpora import Tagged, add_folder_argument, load, names_in, words_of
 
 from hmmcore import Model, Settings, Tagger, train
-from hmmcore.rows import Backoff
-from hmmcore.words import features
+from hmmcore.model import features
+from hmmcore.model.rows import Backoff
 
 
 def without(model: Model, *tables: str) -> Model:

@@ -6,8 +6,8 @@ from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
+from hmmcore.corpus.reading import read_chunks
 from hmmcore.formats import ReadOptions
-from hmmcore.reading import read_chunks
 
 Tagged = list[list[tuple[str, str]]]
 

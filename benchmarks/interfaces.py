@@ -15,9 +15,12 @@ from pathlib import Path
 import corpora
 
 from hmmcore import Model, Tagger
-from hmmcore.counting import Counter
+from hmmcore.corpus.reading import read_chunks
+from hmmcore.counts.counter import Counter
 from hmmcore.formats import ReadOptions
-from hmmcore.reading import read_chunks
+from tagbeam.inputs.matching import match_inputs
+from tagbeam.work.shards import Piece
+from tagbeam.work.tag_loop import tag_chunks
 
 RUNS = 5
 SENTENCE_WORDS = 20
@@ -58,8 +61,8 @@ def tag(model: str, text: Path) -> Timer:
 def file(model: str, text: Path, confidence: bool = False) -> Timer:
     def run(tagger: Tagger) -> None:
         with text.with_suffix(".out").open("wb") as output:
-            for chunk in read_chunks(partial(open, text, "rb"), text.name, options, gold=False):
-                output.write(chunk.tagged(tagger).data)
+            chunks = Piece(*match_inputs(text)).chunks(options, gold=False)
+            tag_chunks(chunks, tagger, output.write)
 
     def prepare() -> Callable[[], None]:
         text.with_suffix(".out").unlink(missing_ok=True)
@@ -91,7 +94,7 @@ def beam(model: str, text: Path) -> Timer:
     """A sentence an element. A `model` of `identity` puts an identity `Map` in our place."""
     import apache_beam as beam
 
-    from tagbeam.jobs.runner import Runner
+    from tagbeam.runner.runner import Runner
     from tagbeam.transforms import TagSentences
 
     def build(pipeline: beam.Pipeline) -> beam.PCollection:

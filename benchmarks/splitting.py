@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import hmmcore
-from hmmcore.splitting import Splitter
+from hmmcore.splitting.splitter import Splitter
 
 Span = tuple[int, int]
 

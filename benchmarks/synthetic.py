@@ -21,8 +21,8 @@ import numba
 import numpy as np
 from corpora import read
 
-from hmmcore.compiled import F64, I32, I64, U8, kernel
-from hmmcore.vocabulary import Vocabulary, pack, spans_of
+from hmmcore.kernels.compiled import F64, I32, I64, U8, kernel
+from hmmcore.kernels.vocabulary import Vocabulary, pack, spans_of
 
 SUFFIXES = {"wordtag": ".pos", "tokens": ".tok"}
 

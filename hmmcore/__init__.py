@@ -4,20 +4,20 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from hmmcore.model import Model
+    from hmmcore.estimation.training import train
+    from hmmcore.model.model import Model
     from hmmcore.settings import Settings
-    from hmmcore.tagger import Tagger
-    from hmmcore.training import train
-    from hmmcore.user_lexicon import UserLexicon
+    from hmmcore.tagging.tagger import Tagger
+    from hmmcore.tagging.user_lexicon import UserLexicon
 
 __all__ = ["Model", "Settings", "Tagger", "UserLexicon", "train"]
 
 _HOMES = {
-    "Model": "model",
+    "Model": "model.model",
     "Settings": "settings",
-    "Tagger": "tagger",
-    "UserLexicon": "user_lexicon",
-    "train": "training",
+    "Tagger": "tagging.tagger",
+    "UserLexicon": "tagging.user_lexicon",
+    "train": "estimation.training",
 }
 
 

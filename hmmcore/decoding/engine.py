@@ -7,21 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from hmmcore.batch import Batch
-from hmmcore.compiled import F32, F64, I32
-from hmmcore.decoding.allowed import Allowed
-from hmmcore.decoding.cache import WordCache
-from hmmcore.decoding.confidence import find_confidences
-from hmmcore.decoding.emissions import Emissions
-from hmmcore.decoding.graph import Graph, powers_of
-from hmmcore.decoding.lattice import Lattice
-from hmmcore.decoding.n_best import Alternatives, Search, find_alternatives
-from hmmcore.decoding.tables import Sequences, lay_out
-from hmmcore.decoding.viterbi import Decoded, Decoder
-from hmmcore.model import Model
-from hmmcore.words.spelling import keys_of
-
-__all__ = ["Alternatives", "Decoded", "Engine"]
+from hmmcore.decoding.scores.lattice import Lattice
+from hmmcore.decoding.scores.tables import Sequences, lay_out
+from hmmcore.decoding.search.confidence import find_confidences
+from hmmcore.decoding.search.graph import Graph, powers_of
+from hmmcore.decoding.search.n_best import Alternatives, Search, find_alternatives
+from hmmcore.decoding.search.viterbi import Decoded, Decoder
+from hmmcore.decoding.words.allowed import Allowed
+from hmmcore.decoding.words.cache import WordCache
+from hmmcore.decoding.words.emissions import Emissions
+from hmmcore.kernels.compiled import F32, F64, I32
+from hmmcore.model.model import Model
+from hmmcore.text.batch import Batch
+from hmmcore.text.spelling import keys_of
 
 # The default model's tables overlap in what they know. Scaling its scores by this makes up for it.
 SHARPNESS = 0.85

@@ -1,36 +1,20 @@
 """What a format is: it reads records as a `Parsed`, and writes tagged sentences."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from hmmcore.batch import Batch
-from hmmcore.compiled import I64, U8, Bools
 from hmmcore.formats.options import ReadOptions
-
-if TYPE_CHECKING:
-    from hmmcore.formats.extras import Extras
-    from hmmcore.formats.rendering import Labels
-    from hmmcore.splitting import Splitter
+from hmmcore.formats.parsing.faults import Fault
+from hmmcore.formats.writing.extras import Extras
+from hmmcore.formats.writing.rendering import Labels
+from hmmcore.kernels.compiled import I64, Bools
+from hmmcore.splitting.splitter import Splitter
+from hmmcore.text.batch import Batch
 
 BYTE_ORDER_MARK = "\ufeff".encode()
-
-
-class Fault(Exception):
-    """A bad record at a byte offset. The reader adds the file's name and the line."""
-
-    def __init__(self, offset: int, message: str) -> None:
-        super().__init__(offset, message)
-        self.offset = offset
-        self.message = message
-
-
-class FileFault(Fault):
-    """Something wrong with the whole file or its options, which skipping a record cannot mend."""
 
 
 class RecordEnd(NamedTuple):
@@ -112,7 +96,7 @@ class Format(ABC):
         """Whether a tagged file that begins with these lines can be in this format."""
         return False
 
-    def adapted(self, head: bytes, complete: bool) -> Format | None:
+    def adapted(self, head: bytes, complete: bool) -> "Format | None":
         """The format as this file lays it out, or None if a longer head is needed to tell.
 
         `complete` says that there is no longer one. The answer must not depend on how much
@@ -131,25 +115,3 @@ class Format(ABC):
             Fault: at a word or tag that would read back differently.
         """
         raise NotImplementedError
-
-
-def as_array(data: bytes) -> U8:
-    return np.frombuffer(data, np.uint8)
-
-
-def line_from(data: bytes, start: int) -> str:
-    end = data.find(b"\n", start)
-    return data[start : len(data) if end < 0 else end].decode().rstrip("\r")
-
-
-def quoted(text: str) -> str:
-    """Users' text as it appears in a message."""
-    return repr(text if len(text) <= 40 else text[:40] + "…")
-
-
-def refuse_untagged(name: str) -> FileFault:
-    return FileFault(
-        0,
-        f"the {name} format is untagged text, and tags are needed here. "
-        "Give a tagged corpus, or pass --format if this file is one.",
-    )

@@ -5,15 +5,15 @@ from __future__ import annotations
 import codecs
 import string
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from hmmcore.analysis import check_n_best
 from hmmcore.errors import SettingsError
-from hmmcore.tag_columns import Column
+from hmmcore.model.model import Model
+from hmmcore.text.results import check_n_best
+from hmmcore.text.tagset import Column
 
-if TYPE_CHECKING:
-    from hmmcore.model import Model
-
+WRITABLE = ("conllu", "columns", "wordtag", "jsonl")
+READABLE = (*WRITABLE, "tokens", "text")
 _MAX_COLUMN = 1000
 #: The members of a JSON object that are read by default.
 TOKENS, TEXT = "tokens", "text"
@@ -39,7 +39,7 @@ class ReadOptions:
     """What the user says about the inputs, and about the format to tag them into.
 
     Attributes:
-        format: a name in `FORMATS`, or None to go by each file's name.
+        format: a name in READABLE, or None to go by each file's name.
         encoding: any text encoding that Python knows. It is stored under its standard name.
         tag_column: a CoNLL-U column's name, or a column's number counted from 1.
         separator: what stands between a word and its tag in `wordtag`.
@@ -66,17 +66,14 @@ class ReadOptions:
     n_best: int | None = None
 
     def __post_init__(self) -> None:
-        from hmmcore.formats import FORMATS  # The formats import this module.
-
-        if self.format is not None and self.format not in FORMATS:
+        if self.format is not None and self.format not in READABLE:
             raise SettingsError(
-                f"there is no format {self.format!r}. Pass --format {'|'.join(FORMATS)}."
+                f"there is no format {self.format!r}. Pass --format {'|'.join(READABLE)}."
             )
-        holders = [name for name, format in FORMATS.items() if format.tagged_as == name]
-        if self.output_format not in (None, *holders):
+        if self.output_format not in (None, *WRITABLE):
             raise SettingsError(
                 f"tags cannot be written as {self.output_format!r}. "
-                f"Pass --output-format {'|'.join(holders)}."
+                f"Pass --output-format {'|'.join(WRITABLE)}."
             )
         check_n_best(self.n_best)
         if self.field in self.extra_keys:

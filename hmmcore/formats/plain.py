@@ -5,16 +5,18 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from hmmcore.batch import Batch
-from hmmcore.compiled import I32, U8, kernel
-from hmmcore.formats.base import Fault, FileFault, Format, Parsed, Source, as_array, quoted
-from hmmcore.formats.extras import Extras
+from hmmcore.formats.base import Format, Parsed, Source
 from hmmcore.formats.options import ReadOptions
-from hmmcore.formats.overwriting import Cells, Claim, are_own, first_data, mostly_own
-from hmmcore.formats.rendering import Labels
-from hmmcore.formats.spans import Spans
-from hmmcore.formats.splicing import splice
-from hmmcore.tag_columns import Column
+from hmmcore.formats.parsing.faults import Fault, FileFault, quoted
+from hmmcore.formats.parsing.overwriting import Cells, Claim, are_own, first_data, mostly_own
+from hmmcore.formats.parsing.spans import Spans
+from hmmcore.formats.writing.extras import Extras
+from hmmcore.formats.writing.rendering import Labels
+from hmmcore.formats.writing.splicing import splice
+from hmmcore.kernels.arrays import as_array
+from hmmcore.kernels.compiled import I32, U8, kernel
+from hmmcore.text.batch import Batch
+from hmmcore.text.tagset import Column
 
 MAX_FIRST_SENTENCE = 1000
 _UNDERSCORE, _SPACE = b"_ "

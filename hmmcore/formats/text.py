@@ -2,23 +2,14 @@
 
 import numpy as np
 
-from hmmcore.batch import Batch
-from hmmcore.compiled import Bools
-from hmmcore.formats.base import (
-    BLANK_LINE,
-    LINE_END,
-    Fault,
-    FileFault,
-    Format,
-    Parsed,
-    RecordEnd,
-    Source,
-    refuse_untagged,
-)
-from hmmcore.formats.conllu import Conllu
+from hmmcore.formats.base import BLANK_LINE, LINE_END, Format, Parsed, RecordEnd, Source
+from hmmcore.formats.conllu.format import Conllu
 from hmmcore.formats.options import ReadOptions
-from hmmcore.splitting import UnsegmentedError
+from hmmcore.formats.parsing.faults import Fault, FileFault, refuse_untagged
+from hmmcore.kernels.compiled import Bools
 from hmmcore.splitting.characters import LONG_WORD
+from hmmcore.splitting.splitter import UnsegmentedError
+from hmmcore.text.batch import Batch
 
 _HEAD = 1 << 12
 # The places where the splitter ends a sentence whatever follows, and looks no further.

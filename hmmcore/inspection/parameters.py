@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from hmmcore.compiled import Bools
-from hmmcore.model import Model
-from hmmcore.rows import Backoff
+from hmmcore.kernels.compiled import Bools
+from hmmcore.model.model import Model
+from hmmcore.model.rows import Backoff
 
 
 def whole_words(model: Model) -> Bools:

@@ -3,10 +3,10 @@
 import itertools
 
 from hmmcore.inspection.parameters import whole_words
-from hmmcore.model import Model
-from hmmcore.splitting import Splitter
-from hmmcore.vocabulary import unpack
-from hmmcore.words.spelling import plain
+from hmmcore.kernels.vocabulary import unpack
+from hmmcore.model.model import Model
+from hmmcore.splitting.splitter import Splitter
+from hmmcore.text.spelling import plain
 
 
 def as_seen(model: Model, text: str) -> str:

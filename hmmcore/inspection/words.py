@@ -4,18 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmcore.compiled import F32, U8, kernel
-from hmmcore.decoding.emissions import Emissions, add_opening_shares, tag_shares
 from hmmcore.decoding.engine import Engine
-from hmmcore.decoding.guess import Scratch, guess_shares
-from hmmcore.decoding.lattice import EMISSION, INSIDE, OPENING, TAG, Lattice
-from hmmcore.decoding.sparse import SCALE
+from hmmcore.decoding.scores.lattice import EMISSION, INSIDE, OPENING, TAG, Lattice
+from hmmcore.decoding.scores.sparse import SCALE
+from hmmcore.decoding.words.emissions import Emissions, add_opening_shares, tag_shares
 from hmmcore.inspection.parameters import whole_words
-from hmmcore.lists import batch_of
-from hmmcore.model import Model
-from hmmcore.rows import Rows
-from hmmcore.vocabulary import pack, unpack
-from hmmcore.words.spelling import ending_keys, plain, spell
+from hmmcore.kernels.compiled import F32, U8, kernel
+from hmmcore.kernels.vocabulary import pack, unpack
+from hmmcore.model.guess import Scratch, guess_shares
+from hmmcore.model.model import Model
+from hmmcore.model.rows import Rows
+from hmmcore.text.lists import batch_of
+from hmmcore.text.spelling import ending_keys, plain, spell
 
 ByTag = dict[str, float]
 

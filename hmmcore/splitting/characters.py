@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmcore.compiled import I32, U8, inlined, int64, kernel
+from hmmcore.kernels.compiled import I32, U8, inlined, int64, kernel
 
 # The order matters: white space, then what words are made of, then punctuation and symbols.
 SPACE, BREAK = 1, 2

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmcore.compiled import F64, I32, I64, inlined, kernel
-from hmmcore.hashing import find, index_of, mix
+from hmmcore.kernels.compiled import F64, I32, I64, inlined, kernel
+from hmmcore.kernels.hashing import find, index_of, mix
+from hmmcore.kernels.vocabulary import END
 from hmmcore.splitting.characters import DIGIT, Characters, characters_of, is_wordlike
-from hmmcore.vocabulary import END
 
 #: Longer words are never looked up, which keeps the time linear in any text.
 LONGEST = 32

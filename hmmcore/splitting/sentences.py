@@ -1,6 +1,6 @@
 """The walk over a text's words, and where its sentences end."""
 
-from hmmcore.compiled import I32, inlined, kernel
+from hmmcore.kernels.compiled import I32, inlined, kernel
 from hmmcore.splitting.characters import (
     BREAK,
     CLOSER,

@@ -3,7 +3,7 @@
 The ratios were chosen on the development sets of English, Portuguese and Hungarian treebanks.
 """
 
-from hmmcore.compiled import I32, U8, inlined
+from hmmcore.kernels.compiled import I32, U8, inlined
 from hmmcore.splitting.characters import (
     BREAK,
     DIGIT,

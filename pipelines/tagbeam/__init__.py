@@ -1,4 +1,4 @@
 """Beam pipelines and the command line around `hmmcore`.
 
-Only `tagbeam.transforms` and the jobs that are pipelines import Beam, which takes over a second.
+Only `transforms`, `runner` and the jobs that are pipelines import Beam, which takes over a second.
 """

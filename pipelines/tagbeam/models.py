@@ -6,7 +6,7 @@ import time
 from typing import NamedTuple
 
 from hmmcore.errors import TaggerError
-from hmmcore.model import Model
+from hmmcore.model.model import Model
 from tagbeam import storage
 from tagbeam.registry.pointer import POINTER, read_pointer
 from tagbeam.registry.stored import RegistryError

@@ -16,7 +16,7 @@ import pytest
 from click.testing import CliRunner
 
 from tagbeam.cli import main
-from tagbeam.jobs.stream import Stream
+from tagbeam.jobs.stream.stream import Stream
 
 ROOT = Path(__file__).parents[2]
 #: Blocks that need a cluster, a container, root, or the real corpora.

@@ -22,10 +22,12 @@ import numba
 import numpy as np
 
 import hmmcore
+from hmmcore.corpus.reading import read_chunks
 from hmmcore.errors import TaggerError
-from hmmcore.formats import FORMATS, ReadOptions, output_format
-from hmmcore.model import FORMAT
-from hmmcore.reading import read_chunks
+from hmmcore.formats import ReadOptions
+from hmmcore.formats.choosing import FORMATS, output_format
+from hmmcore.model.model import FORMAT
+from hmmcore.tagging.chunks import tag_chunk
 
 SAMPLE = Path(__file__).parents[2] / "pipelines" / "tagbeam" / "sample" / "train.pos"
 PROSE = "Mr. O'Neil can't pay 3.5mm (www.a.org/x_(y)), a.b@c.org!\n\"So extraordinary.\"\n\né 😀"
@@ -88,7 +90,7 @@ def fuzz_parser(tagger, rng):
                 stop=stop,
                 size=size,
             )
-            for part in chunk.tagged_parts(tagger, [].append)
+            for part in tag_chunk(chunk, tagger, [].append)
         ]
 
     parts = tagged([], 1 << 20)

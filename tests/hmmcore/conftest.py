@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 from hmmcore import Tagger
-from hmmcore.decoding import emissions
-from hmmcore.decoding.guess import Scratch
-from hmmcore.rows import joined
-from hmmcore.vocabulary import pack
-from hmmcore.words.spelling import CASE_SHIFT, LONG, keys_of, spell
+from hmmcore.decoding.words import emissions
+from hmmcore.kernels.vocabulary import pack
+from hmmcore.model.guess import Scratch
+from hmmcore.model.rows import joined
+from hmmcore.text.spelling import CASE_SHIFT, LONG, keys_of, spell
 
 
 @pytest.fixture(scope="session")

@@ -19,8 +19,8 @@ from moto.server import ThreadedMotoServer
 
 import hmmcore
 from tagbeam.cli import main
-from tagbeam.jobs.runner import Runner
 from tagbeam.registry.pointer import POINTER, Pointer
+from tagbeam.runner.runner import Runner
 
 ROOT = Path(__file__).parents[2]
 

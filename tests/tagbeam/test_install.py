@@ -40,9 +40,9 @@ def test_the_demo_runs_from_a_wheel_and_from_git_beside_a_foreign_pipelines_pack
     assert run(python, "-m", "tagbeam", "demo", cwd=home) == shown
 
 
-CALLEE = "from hmmcore.compiled import inlined\n\n@inlined\ndef answer():\n    return {}\n"
+CALLEE = "from hmmcore.kernels.compiled import inlined\n\n@inlined\ndef answer():\n    return {}\n"
 CALLER = """
-from hmmcore.compiled import kernel
+from hmmcore.kernels.compiled import kernel
 from hmmcore.probe_callee import answer
 
 @kernel

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 import hmmcore
-from hmmcore.counts import Counts
-from hmmcore.estimation import estimate
-from hmmcore.stored_counts import unpack_counts
+from hmmcore.counts.counts import Counts
+from hmmcore.counts.stored import unpack_counts
+from hmmcore.estimation.estimate import estimate
 from tagbeam.models import load_model
 
 STORED = Path(__file__).parents[1] / "fixtures" / "version1"

@@ -36,8 +36,8 @@ class BeamCommand(click.Command):
         rest = list(words) if isinstance(words, Sequence) else []
         if not any(map(_is_option, rest)):
             return rest, []
-        from tagbeam.jobs.job_server import has_java_options
-        from tagbeam.jobs.runner import option_parser
+        from tagbeam.runner.job_server import has_java_options
+        from tagbeam.runner.runner import option_parser
 
         parser = option_parser()
         inputs, flags = [], []

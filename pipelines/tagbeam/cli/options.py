@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 if TYPE_CHECKING:
-    from tagbeam.rejects import RejectsFile
+    from tagbeam.work.rejects import RejectsFile
 
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
@@ -110,7 +110,7 @@ def reading_options(command: Command) -> Command:
 
     @functools.wraps(command)
     def with_options(reading: dict[str, Any], **rest: Any) -> None:
-        from hmmcore.formats import ReadOptions
+        from hmmcore.formats.options import ReadOptions
 
         names = [field.name for field in dataclasses.fields(ReadOptions) if field.name in rest]
         writing = {name: rest.pop(name) for name in names}
@@ -149,6 +149,6 @@ def rejects_file(on_error: str, path: str | None, default: str) -> "RejectsFile 
         if path is not None:
             raise click.UsageError("--rejects lists skipped records. Pass --on-error skip too.")
         return None
-    from tagbeam.rejects import RejectsFile
+    from tagbeam.work.rejects import RejectsFile
 
     return RejectsFile(default if path is None else path)

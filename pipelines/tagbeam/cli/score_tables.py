@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tagbeam.cli.tables import aligned
-from tagbeam.cli.terminal import printable
-from tagbeam.report import caution, percent, summary
+from tagbeam.cli.terminal import aligned, printable
+from tagbeam.report.figures import caution, percent, summary
 
 if TYPE_CHECKING:
-    from hmmcore.evaluation import Score
+    from hmmcore.evaluation.score import Score
 
 _CONFUSIONS = 10
 

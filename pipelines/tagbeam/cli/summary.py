@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from tagbeam.rejects import RejectsFile
+    from tagbeam.work.rejects import RejectsFile
 
 #: With fewer, a job's time is nearly all start-up.
 _WORDS_FOR_A_RATE = 1_000_000

@@ -1,7 +1,7 @@
 """Users' text on a terminal, where it must stay text."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import click
 
@@ -46,3 +46,10 @@ def _wrapped(sentence: Iterable[tuple[str, str]], width: int) -> Iterator[tuple[
         used += cells + len(_GAP)
     if used:
         yield words, tags
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> str:
+    """The first column flush left, and the others flush right."""
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    lines = ("  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]) for row in rows)
+    return "\n".join(map(str.rstrip, lines))

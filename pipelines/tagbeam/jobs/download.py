@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hmmcore.errors import SettingsError, TaggerError
-from tagbeam import progress, storage
+from tagbeam import storage
+from tagbeam.work import progress
 
 _NAME = re.compile(r"(?:UD_)?([A-Za-z_]+-[A-Za-z0-9_]+)")
 # Files in the archive's one top folder. Deeper ones are the treebank's working sources.

@@ -1,19 +1,19 @@
 """The scoring pipeline: shards + model -> scores -> one score."""
 
 from hmmcore.errors import InputError
-from hmmcore.evaluation import Score
-from hmmcore.formats import ReadOptions
-from hmmcore.user_lexicon import UserLexicon
-from tagbeam import progress
-from tagbeam.corpus_files import corpus_files
-from tagbeam.inputs import Inputs
-from tagbeam.jobs.runner import Runner
-from tagbeam.lexicons import check_lexicon
+from hmmcore.evaluation.score import Score
+from hmmcore.formats.options import ReadOptions
+from hmmcore.tagging.user_lexicon import UserLexicon
+from tagbeam.inputs.corpus_files import corpus_files
+from tagbeam.inputs.matching import Inputs
 from tagbeam.models import load_model, resolve_model
-from tagbeam.rejects import RejectsFile, gathering
-from tagbeam.shards import plan_shards
+from tagbeam.runner.runner import Runner
 from tagbeam.transforms.read import ReadShards
 from tagbeam.transforms.score import ScoreModel
+from tagbeam.work import progress
+from tagbeam.work.rejects import RejectsFile, gathering
+from tagbeam.work.shards import plan_shards
+from tagbeam.work.taggers import check_lexicon
 
 
 def evaluate(

@@ -5,17 +5,18 @@ from collections.abc import Sequence
 
 import apache_beam as beam
 
-from hmmcore.experiment import Findings
-from hmmcore.formats import ReadOptions
+from hmmcore.evaluation.sweep import Findings
+from hmmcore.formats.options import ReadOptions
 from hmmcore.settings import Settings
-from tagbeam import progress, storage
-from tagbeam.corpus_files import corpus_files, plain_path
-from tagbeam.inputs import InputFile, Inputs
-from tagbeam.jobs.runner import Runner
-from tagbeam.rejects import RejectsFile, gathering
-from tagbeam.shards import plan_shards
+from tagbeam import storage
+from tagbeam.inputs.corpus_files import corpus_files, plain_path
+from tagbeam.inputs.matching import InputFile, Inputs
+from tagbeam.runner.runner import Runner
 from tagbeam.transforms.read import ReadShards
-from tagbeam.transforms.sweep import SweepGrid
+from tagbeam.transforms.steps.sweep import SweepGrid
+from tagbeam.work import progress
+from tagbeam.work.rejects import RejectsFile, gathering
+from tagbeam.work.shards import plan_shards
 
 _log = logging.getLogger(__name__)
 

@@ -2,20 +2,21 @@
 
 import apache_beam as beam
 
-from hmmcore.counts import BUCKETS
-from hmmcore.formats import ReadOptions
-from hmmcore.model import FORMAT, Model
+from hmmcore.counts.counts import BUCKETS
+from hmmcore.formats.options import ReadOptions
+from hmmcore.model.model import FORMAT, Model
 from hmmcore.settings import Settings
-from tagbeam import progress, storage
-from tagbeam.corpus_files import corpus_files
-from tagbeam.inputs import InputFile, Inputs
-from tagbeam.jobs.runner import Runner
+from tagbeam import storage
+from tagbeam.inputs.corpus_files import corpus_files
+from tagbeam.inputs.matching import InputFile, Inputs
 from tagbeam.models import save_model
-from tagbeam.rejects import RejectsFile, gathering
-from tagbeam.shards import plan_shards
-from tagbeam.transforms.count import PARTITIONS
+from tagbeam.runner.runner import Runner
 from tagbeam.transforms.read import ReadShards
+from tagbeam.transforms.shared.count import PARTITIONS
 from tagbeam.transforms.train import TrainModel
+from tagbeam.work import progress
+from tagbeam.work.rejects import RejectsFile, gathering
+from tagbeam.work.shards import plan_shards
 
 _BYTES_PER_PARTITION = 128 << 20
 

@@ -1,6 +1,6 @@
 """Going back to an earlier version, and forgetting old ones."""
 
-from hmmcore.model import Model
+from hmmcore.model.model import Model
 from tagbeam.registry.ledger import Held, MadeWith, contents, counts_of, differing
 from tagbeam.registry.moves import moves, renamed
 from tagbeam.registry.store import Writer

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import jinja2
 
-from hmmcore.evaluation import Score
-from tagbeam.report import caution, percent, summary
+from hmmcore.evaluation.score import Score
+from tagbeam.report.figures import caution, percent, summary
 from tagbeam.wording import some_of
 
 # More tags than this do not fit across a screen with their counts legible.

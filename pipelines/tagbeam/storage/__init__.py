@@ -22,8 +22,8 @@ from tagbeam.storage.files import (
 )
 from tagbeam.storage.finding import Listing, find, is_hidden, split_pattern
 from tagbeam.storage.locks import locked
-from tagbeam.storage.paths import absolute, identity, is_local, join, parent, poll_seconds
-from tagbeam.storage.stores.base import LOCK, Entry, Lock, LockError, StorageError
+from tagbeam.storage.paths import absolute, identity, is_local, parent, poll_seconds
+from tagbeam.storage.stores.base import LOCK, Entry, Lock, LockError, StorageError, join
 
 __all__ = [
     "LOCK",

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import BinaryIO
 
-from hmmcore.temporary import FOLDER_PREFIX
+from hmmcore.files.temporary import FOLDER_PREFIX
 from tagbeam.storage.stores.base import Selection, Store, join
 from tagbeam.storage.stores.choosing import store_of
 

@@ -4,8 +4,8 @@ model = pipeline | ReadCorpus("corpus/*.conllu") | TrainModel()
 tagged = sentences | TagSentences(model)
 """
 
-from hmmcore.analysis import Analysis
-from hmmcore.reading import Reject
+from hmmcore.corpus.chunk import Reject
+from hmmcore.text.results import Analysis
 from tagbeam.transforms.read import ReadCorpus
 from tagbeam.transforms.score import ScoreModel
 from tagbeam.transforms.tag_sentences import TaggedSentence, TagSentences

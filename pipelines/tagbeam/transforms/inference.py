@@ -6,12 +6,12 @@ from typing import Any
 
 from apache_beam.ml.inference.base import ModelHandler, PredictionResult
 
-from hmmcore.tagger import Tagger
-from hmmcore.user_lexicon import LexiconSource
+from hmmcore.tagging.tagger import Tagger
+from hmmcore.tagging.user_lexicon import LexiconSource
 from tagbeam import storage
-from tagbeam.inputs import Path
-from tagbeam.lexicons import load_lexicon
+from tagbeam.inputs.matching import Path
 from tagbeam.models import load_model, resolve_model
+from tagbeam.work.taggers import load_lexicon
 
 
 class TaggerHandler(ModelHandler[list[str], PredictionResult, Tagger]):

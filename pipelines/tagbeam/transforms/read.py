@@ -8,15 +8,15 @@ from typing import Any, Self
 
 import apache_beam as beam
 
-from hmmcore.batch import Batch
+from hmmcore.corpus.chunk import Chunk, Reject
 from hmmcore.errors import TaggerError
-from hmmcore.formats import ReadOptions
-from hmmcore.reading import Chunk, Reject
-from tagbeam import progress, rejects
-from tagbeam.corpus_files import corpus_files
-from tagbeam.inputs import Inputs
-from tagbeam.shards import Piece, Shard, plan_shards
-from tagbeam.transforms import dead_letters, metrics
+from hmmcore.formats.options import ReadOptions
+from hmmcore.text.batch import Batch
+from tagbeam.inputs.corpus_files import corpus_files
+from tagbeam.inputs.matching import Inputs
+from tagbeam.transforms.shared import dead_letters, metrics
+from tagbeam.work import progress, rejects
+from tagbeam.work.shards import Piece, Shard, plan_shards
 
 # The latest failure of each step in this process, as its type and message.
 _failures: dict[str, tuple[type[TaggerError], str]] = {}

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import apache_beam as beam
 
-from hmmcore.batch import Batch
-from hmmcore.evaluation import Score, score
-from hmmcore.user_lexicon import UserLexicon
-from tagbeam.lexicons import restricted
-from tagbeam.tagging import Tally
-from tagbeam.transforms import metrics
-from tagbeam.transforms.broadcast import Artifact, ModelSource, broadcast
+from hmmcore.evaluation.score import Score, score
+from hmmcore.tagging.user_lexicon import UserLexicon
+from hmmcore.text.batch import Batch
+from tagbeam.transforms.shared import metrics
+from tagbeam.transforms.shared.broadcast import Artifact, ModelSource, broadcast
+from tagbeam.work.tag_loop import Tally
+from tagbeam.work.taggers import restricted
 
 _FILES_PER_PART = 8
 

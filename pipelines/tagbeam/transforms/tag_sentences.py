@@ -5,15 +5,15 @@ from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import ClassVar, NamedTuple
 
-from hmmcore.analysis import Analysis, check_n_best
 from hmmcore.errors import InputError, SettingsError
-from hmmcore.lists import batch_of, tag_lists
-from hmmcore.tagger import Tagger
-from hmmcore.user_lexicon import LexiconSource, UserLexicon
-from tagbeam.lexicons import load_lexicon, restricted
-from tagbeam.tagging import Tally
-from tagbeam.transforms import metrics
-from tagbeam.transforms.batching import TagAll, TagElements
+from hmmcore.tagging.tagger import Tagger
+from hmmcore.tagging.user_lexicon import LexiconSource, UserLexicon
+from hmmcore.text.lists import batch_of, tag_lists
+from hmmcore.text.results import Analysis, check_n_best
+from tagbeam.transforms.shared import metrics
+from tagbeam.transforms.shared.batching import TagAll, TagElements
+from tagbeam.work.tag_loop import Tally
+from tagbeam.work.taggers import load_lexicon, restricted
 
 
 class TaggedSentence(NamedTuple):

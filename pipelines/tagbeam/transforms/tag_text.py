@@ -7,8 +7,8 @@ from itertools import chain, islice
 from types import GenericAlias
 from typing import ClassVar
 
-from hmmcore.tagger import Tagger
-from tagbeam.transforms.batching import TagAll
+from hmmcore.tagging.tagger import Tagger
+from tagbeam.transforms.shared.batching import TagAll
 from tagbeam.transforms.tag_sentences import TagWords
 
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 import apache_beam as beam
 
-from hmmcore.estimation import estimate
+from hmmcore.estimation.estimate import estimate
 from hmmcore.settings import Settings
-from tagbeam.transforms.count import PARTITIONS, CountPartitions, GatherCounts
+from tagbeam.transforms.shared.count import PARTITIONS, CountPartitions, GatherCounts
 
 
 @dataclass(eq=False)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from hmmcore import Settings, train
 from hmmcore.decoding.engine import SHARPNESS, Engine
-from hmmcore.lists import batch_of
+from hmmcore.text.lists import batch_of
 
 WORDS = st.text("abA1", min_size=1, max_size=2)
 CORPORA = st.lists(

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 from hmmcore import Model, Tagger, train
-from hmmcore.counting import Counter
-from hmmcore.estimation import estimate
-from hmmcore.lists import tagged_batch_of
-from hmmcore.rows import split
-from hmmcore.words.spelling import CASE_SHIFT, keys_of
+from hmmcore.counts.counter import Counter
+from hmmcore.estimation.estimate import estimate
+from hmmcore.model.rows import split
+from hmmcore.text.lists import tagged_batch_of
+from hmmcore.text.spelling import CASE_SHIFT, keys_of
 
 CORPORA = {
     "one word": "a/N",

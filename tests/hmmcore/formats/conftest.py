@@ -5,11 +5,12 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from hmmcore.analysis import Details
+from hmmcore.corpus.reading import read_chunks
 from hmmcore.formats import ReadOptions
-from hmmcore.reading import read_chunks
-from hmmcore.splitting import Splitter
-from hmmcore.tag_columns import mostly_upos
+from hmmcore.splitting.splitter import Splitter
+from hmmcore.text.results import Details
+from hmmcore.text.tagset import mostly_upos
+from tagbeam.work.tag_loop import tag_chunks
 
 
 def chunks(name, text, gold, options):
@@ -48,7 +49,8 @@ def tag():
         model = SimpleNamespace(column=column, has_upos_tags=mostly_upos(tags, np.ones(len(tags))))
         splitter = Splitter.of(b"")
         tagger = SimpleNamespace(tags=tags, model=model, details=details, splitter=splitter)
-        parts = [chunk.tagged(tagger).data for chunk in chunks(name, text, False, options)]
+        parts = []
+        tag_chunks(chunks(name, text, False, options), tagger, parts.append)
         return b"".join(parts).decode()
 
     return tag

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 import hmmcore
 from hmmcore.errors import InputError
-from hmmcore.splitting import Splitter
-from hmmcore.vocabulary import pack
+from hmmcore.kernels.vocabulary import pack
+from hmmcore.splitting.splitter import Splitter
 
 
 def splitter_of(words):

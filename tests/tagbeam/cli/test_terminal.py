@@ -6,9 +6,9 @@ import pytest
 from click.testing import CliRunner
 
 import hmmcore
-from tagbeam import progress
 from tagbeam.cli import main
 from tagbeam.cli.terminal import interlinear
+from tagbeam.work import progress
 
 ATTACK = "\x1b]0;title\x07\x9b2J\u202e[red]"
 SPELT_OUT = r"\x1b]0;title\x07\x9b2J\u202e[red]"

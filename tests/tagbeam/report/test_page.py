@@ -1,6 +1,6 @@
 from html.parser import HTMLParser
 
-from hmmcore.evaluation import Score
+from hmmcore.evaluation.score import Score
 from tagbeam.report.page import render
 
 ATTACK = '"><script>alert(1)</script><img/src=x>{{7*7}}'

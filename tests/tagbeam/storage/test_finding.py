@@ -3,7 +3,7 @@ import os
 import pytest
 
 from tagbeam import storage
-from tagbeam.inputs import match_inputs
+from tagbeam.inputs.matching import match_inputs
 
 VISIBLE = ["a [1].txt", "a 1.txt", "sub/deep/c.txt", "sub/b.pos", "top.txt", "x [y]/d.txt"]
 LEFT_OUT = ["_SUCCESS", ".git/e.txt", "_tmp/f.txt", "_tmp/_SUCCESS", "sub/.g.txt"]

@@ -3,7 +3,7 @@ import pickle
 import apache_beam as beam
 import pytest
 
-from tagbeam.jobs.runner import Runner
+from tagbeam.runner.runner import Runner
 
 
 @pytest.fixture

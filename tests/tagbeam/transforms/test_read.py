@@ -2,9 +2,9 @@ import pytest
 
 from hmmcore.errors import InputError
 from hmmcore.formats import ReadOptions
-from tagbeam.inputs import match_inputs
-from tagbeam.shards import Piece
+from tagbeam.inputs.matching import match_inputs
 from tagbeam.transforms.read import _ReadBatches
+from tagbeam.work.shards import Piece
 
 
 def test_bad_input_stops_running_bundles_but_not_later_ones(tmp_path, sample):

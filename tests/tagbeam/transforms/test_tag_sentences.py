@@ -9,8 +9,9 @@ from apache_beam.testing.util import assert_that, equal_to
 from apache_beam.transforms.window import FixedWindows, SlidingWindows, TimestampedValue
 
 import hmmcore
-from hmmcore.lists import batch_of
-from tagbeam.transforms import TagSentences, broadcast
+from hmmcore.text.lists import batch_of
+from tagbeam.transforms import TagSentences
+from tagbeam.transforms.shared import broadcast
 
 
 def placed(pair, time=beam.DoFn.TimestampParam, window=beam.DoFn.WindowParam):

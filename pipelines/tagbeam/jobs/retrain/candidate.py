@@ -4,15 +4,15 @@ import collections
 
 import apache_beam as beam
 
-from hmmcore.counts import BUCKETS
-from hmmcore.estimation import estimate
+from hmmcore.counts.counts import BUCKETS
+from hmmcore.estimation.estimate import estimate
 from hmmcore.settings import Settings
-from tagbeam.jobs.runner import Runner
 from tagbeam.models import save_model
 from tagbeam.registry.ledger import Counted, Totals, counts_of
 from tagbeam.registry.store import Writer
-from tagbeam.transforms.count import GatherCounts
-from tagbeam.transforms.recount import UpdateTotals
+from tagbeam.runner.runner import Runner
+from tagbeam.transforms.shared.count import GatherCounts
+from tagbeam.transforms.steps.recount import UpdateTotals
 
 # Distinct events grow about as the root of the text, and so does the number of partitions.
 _WORDS_IN_ONE_PARTITION = 500_000

@@ -7,21 +7,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmcore.batch import Batch
 from hmmcore.errors import ArtifactError, InputError, SettingsError
-from hmmcore.evaluation import Score, score
-from hmmcore.formats import ReadOptions
-from hmmcore.model import Model
-from hmmcore.overlap import Sentences
-from hmmcore.tagger import Tagger
-from hmmcore.vocabulary import distinct
+from hmmcore.evaluation.score import Score, score
+from hmmcore.formats.options import ReadOptions
+from hmmcore.kernels.vocabulary import distinct
+from hmmcore.model.model import Model
+from hmmcore.tagging.tagger import Tagger
+from hmmcore.text.batch import Batch
+from hmmcore.text.overlap import Sentences
 from tagbeam import storage
-from tagbeam.inputs import InputFile
+from tagbeam.inputs.matching import InputFile
 from tagbeam.jobs.retrain.options import RELEASE
-from tagbeam.jobs.retrain.reading import digest_of
+from tagbeam.jobs.retrain.surveying.reading import digest_of
 from tagbeam.registry.store import Registry
 from tagbeam.registry.stored import RegistryError
-from tagbeam.shards import Piece
+from tagbeam.work.shards import Piece
 
 _TAGS_NAMED = 5
 

@@ -7,21 +7,21 @@ from datetime import UTC, datetime
 from typing import Any
 
 from hmmcore.errors import ArtifactError, InputError
-from hmmcore.evaluation import Score
-from hmmcore.model import Model
-from tagbeam.corpus_files import corpus_files
-from tagbeam.inputs import InputFile, Inputs
+from hmmcore.evaluation.score import Score
+from hmmcore.model.model import Model
+from tagbeam.inputs.corpus_files import corpus_files
+from tagbeam.inputs.matching import InputFile, Inputs
 from tagbeam.jobs.retrain.candidate import build_candidate
 from tagbeam.jobs.retrain.gate import Holdout, check_apart, losses, score_rivals, tags_of
 from tagbeam.jobs.retrain.options import RELEASE, Options
-from tagbeam.jobs.retrain.reading import Reader
 from tagbeam.jobs.retrain.report import Report
-from tagbeam.jobs.retrain.survey import Rejection, Survey, Surveyor
-from tagbeam.jobs.runner import Runner
+from tagbeam.jobs.retrain.surveying.reading import Reader
+from tagbeam.jobs.retrain.surveying.survey import Rejection, Survey, Surveyor
 from tagbeam.models import load_model
 from tagbeam.registry.history import prune
 from tagbeam.registry.ledger import Counted, Held, Totals, Version, counts_of, differing
 from tagbeam.registry.store import Writer, writing
+from tagbeam.runner.runner import Runner
 
 # A loss of exactly the tolerance passes, whatever rounding makes of it.
 _ROUNDING = 1e-9

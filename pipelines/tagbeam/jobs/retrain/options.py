@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from importlib import metadata
 from typing import Any, NamedTuple
 
-from hmmcore.formats import ReadOptions
+from hmmcore.formats.options import ReadOptions
 from hmmcore.settings import Settings
 from tagbeam.registry.ledger import MadeWith
 

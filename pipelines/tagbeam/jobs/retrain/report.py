@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from tagbeam.jobs.retrain.gate import Loss
-from tagbeam.jobs.retrain.survey import Rejection
+from tagbeam.jobs.retrain.surveying.survey import Rejection
 
 
 @dataclass

@@ -16,16 +16,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from hmmcore.corpus.reading import output_name
 from hmmcore.errors import InputError, SettingsError
-from hmmcore.formats import ReadOptions
-from hmmcore.reading import output_name
+from hmmcore.formats.options import ReadOptions
 from tagbeam import storage
-from tagbeam.jobs.earlier_outputs import LONGEST_NAME, RECORDS, note_name
+from tagbeam.inputs.earlier_outputs import LONGEST_NAME, RECORDS, note_name
 from tagbeam.jobs.stream.records import Record, read_record, times_of
 from tagbeam.jobs.stream.watching import Arrival
 from tagbeam.models import Served
 from tagbeam.storage import StorageError
-from tagbeam.transforms.tag_arrivals import Outcome, file_digest, text_digest
+from tagbeam.transforms.steps.tag_arrivals import Outcome, file_digest, text_digest
 
 REJECTS, _WORK = "_rejects", "_work"
 _EMPTY = hashlib.sha256().hexdigest()

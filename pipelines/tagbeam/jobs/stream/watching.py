@@ -6,7 +6,7 @@ import time
 from typing import NamedTuple
 
 from tagbeam import storage
-from tagbeam.jobs.earlier_outputs import EarlierOutputs
+from tagbeam.inputs.earlier_outputs import EarlierOutputs
 from tagbeam.storage import StorageError
 
 # Listing while no folder has changed may take this share of the time.

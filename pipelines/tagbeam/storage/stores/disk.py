@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import BinaryIO
 
-from hmmcore import temporary
-from hmmcore.atomic import replacing
+from hmmcore.files import temporary
+from hmmcore.files.atomic import replacing
 from tagbeam.storage.stores.base import (
     LOCK,
     Entry,

@@ -9,7 +9,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from hmmcore.temporary import FOLDER_PREFIX
+from hmmcore.files.temporary import FOLDER_PREFIX
 from tagbeam.storage.stores.base import Entry, Selection, StorageError, Store, join
 
 #: A scratch folder whose run has given no sign of life for this long is a leftover.

@@ -6,13 +6,14 @@ from pathlib import Path
 
 import pytest
 
-import hmmcore.stored_counts
+import hmmcore.counts.stored
 from tagbeam import storage
-from tagbeam.jobs.retrain import candidate, options, reading
-from tagbeam.jobs.runner import Runner
+from tagbeam.jobs.retrain import candidate, options
+from tagbeam.jobs.retrain.surveying import reading
 from tagbeam.models import load_model, resolve_model
-from tagbeam.shards import Piece
+from tagbeam.runner.runner import Runner
 from tagbeam.transforms import TaggedSentence, TagSentences
+from tagbeam.work.shards import Piece
 
 # The sample is so small that honest changes move its accuracy by a point.
 LENIENT = ("--tolerance", 3)
@@ -131,8 +132,8 @@ def test_a_new_copy_makes_no_version_and_ends_no_quarantine(begun):
 
 
 def test_new_reading_options_or_a_new_format_count_again(begun, monkeypatch):
-    newer = dataclasses.replace(hmmcore.stored_counts.FORMAT, version=99)
-    monkeypatch.setattr(hmmcore.stored_counts, "FORMAT", newer)
+    newer = dataclasses.replace(hmmcore.counts.stored.FORMAT, version=99)
+    monkeypatch.setattr(hmmcore.counts.stored, "FORMAT", newer)
     assert brief(begun.night()) == ("unchanged", 1, ["a", "b"], {})
     assert begun.night("--format", "wordtag", "--force")["read"] == ["a", "b"]
     assert begun.night("--format", "wordtag")["read"] == []

@@ -12,9 +12,9 @@ import hmmcore
 from hmmcore.errors import TaggerError
 from hmmcore.formats import ReadOptions
 from tagbeam import storage
-from tagbeam.jobs import stream as job
-from tagbeam.jobs.runner import Runner
+from tagbeam.jobs.stream import stream as job
 from tagbeam.jobs.stream.watching import Watcher
+from tagbeam.runner.runner import Runner
 
 
 @pytest.fixture(autouse=True)

@@ -1,0 +1,1 @@
+"""Files, pipes and byte ranges as chunks of whole records."""

@@ -1,0 +1,116 @@
+"""Cutting a stream of bytes where records end.
+
+A range of a file owns what lies between two cuts: the first record end that begins at or after its
+start, and the first that begins at or after its stop. Neighbours find the same cut between them
+by looking only forwards, so ranges that tile a file share out its bytes exactly.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import BinaryIO
+
+from hmmcore.formats.base import RecordEnd
+from hmmcore.formats.parsing.faults import Fault
+
+# A record end has no more bytes than this before its blanks and its line feed.
+_LONGEST_OPENING = 16
+_STEP = 1 << 14
+# A record longer than this is passed on without the rest of the block that ends it.
+_LONG_RECORD = 1 << 17
+
+#: Some bytes, and their offset in the file.
+Piece = tuple[int, bytes]
+
+
+class _EndFinder:
+    """Finds a record end in each of a series of blocks, also one that straddles two."""
+
+    def __init__(self, end: RecordEnd, *, last: bool) -> None:
+        pattern = end.pattern
+        self._first = re.compile(pattern).search
+        self._find = re.compile(rb"(?s:.*)" + pattern).match if last else self._first
+        self._end = end
+        self._carry = b""
+        self._run = 0
+
+    def cut(self, offset: int, block: bytes) -> int:
+        """The place in the block after the record end, or 0 if it has none."""
+        text = self._carry + block
+        found = self._find(text)
+        cut = found.end() - len(self._carry) if found else 0
+        if self._run + len(block) > self._end.limit:
+            first = self._first(text) if found else None
+            reach = first.end() - len(self._carry) if first else len(block)
+            if self._run + reach > self._end.limit:
+                raise Fault(
+                    offset - self._run,
+                    f"no sentence break in {self._end.limit >> 20} MB, the limit for one record. "
+                    f"End each sentence with {self._end.name}, or pass another --format.",
+                )
+        rest = text[found.end() :] if found else text
+        filled = len(rest.rstrip(b" \t\r"))
+        self._carry = rest[max(filled - _LONGEST_OPENING, 0) : filled + 1]
+        self._run = len(rest) if found else self._run + len(block)
+        return cut
+
+
+def with_offsets(blocks: Iterable[bytes], offset: int = 0) -> Iterator[Piece]:
+    for block in blocks:
+        yield offset, block
+        offset += len(block)
+
+
+def whole_records(pieces: Iterable[Piece], end: RecordEnd) -> Iterator[Piece]:
+    """The same bytes, cut only where records end."""
+    finder = _EndFinder(end, last=True)
+    held: list[bytes] = []
+    start = 0
+    for offset, block in pieces:
+        if not held:
+            start = offset
+        if cut := finder.cut(offset, block):
+            first = 0
+            if offset - start > _LONG_RECORD and (found := re.search(end.pattern, block[:cut])):
+                first = found.end()
+                yield start, b"".join([*held, memoryview(block)[:first]])
+                start, held = offset + first, []
+            if first < cut:
+                yield start, b"".join([*held, memoryview(block)[first:cut]])
+            start, held = offset + cut, []
+        held.append(block[cut:])
+    if rest := b"".join(held):
+        yield start, rest
+
+
+def owned_by_range(
+    file: BinaryIO, start: int, stop: int | None, end: RecordEnd, size: int
+) -> Iterator[Piece]:
+    if stop is not None and stop <= start:
+        return
+    file.seek(start)
+    pieces = with_offsets(_up_to_cut(file, start, stop, end, size), start)
+    if start:
+        finder = _EndFinder(end, last=False)
+        for offset, block in pieces:
+            if cut := finder.cut(offset, block):
+                pieces = chain([(offset + cut, block[cut:])], pieces)
+                break
+    yield from pieces
+
+
+def _up_to_cut(
+    file: BinaryIO, at: int, stop: int | None, end: RecordEnd, size: int
+) -> Iterator[bytes]:
+    while stop is None or at < stop:
+        block = file.read(size if stop is None else min(size, stop - at))
+        if not block:
+            return
+        at += len(block)
+        yield block
+    finder = _EndFinder(end, last=False)
+    for offset, block in with_offsets(iter(lambda: file.read(_STEP), b""), at):
+        if cut := finder.cut(offset, block):
+            yield block[:cut]
+            return
+        yield block

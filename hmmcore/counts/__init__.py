@@ -1,0 +1,1 @@
+"""What one pass gathers from a corpus. It adds up in any order."""

@@ -1,0 +1,180 @@
+"""Integer counts of a corpus. They add up in any order, and a model is a function of them alone."""
+
+import itertools
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from hmmcore.counts.table import GAP, NO_COUNTS, ROW_SHIFT, Table
+from hmmcore.errors import InputError
+from hmmcore.kernels.compiled import I64
+from hmmcore.kernels.vocabulary import END, Vocabulary, select
+from hmmcore.text.spelling import keys_of
+from hmmcore.text.tagset import MAX_TAGS
+
+BUCKETS = 256
+# The tables whose rows are positions in `Counts.words`.
+_BY_WORD = ("contexts", "leading", "pairs", "words", "neighbours", "between")
+
+
+def check_tag_count(tags: Sequence[str]) -> None:
+    if len(tags) > MAX_TAGS:
+        examples = ", ".join(f"{tag!r:.30}" for tag in tags[-5:])
+        raise InputError(
+            f"found more than {MAX_TAGS:,} different tags, such as {examples}. "
+            "If those are not tags, name the right column with --tag-column."
+        )
+
+
+def bucket_of(folded: I64) -> I64:
+    """The bucket of each case-folded word's hash. A partition is made of whole buckets."""
+    return (folded >> 40) % BUCKETS
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """What training needs to know of a corpus.
+
+    Counting fills three tables:
+
+        contexts     a word, its tag, and the tags before and after it
+        leading      a short word, and the three tags from its own on (so its own is `before`)
+        pairs        a short word, its tag, the `code_of` the short word after it (as `before`), and
+                     that word's tag
+
+    `estimation.condense` keeps the last two for frequent words, and makes these of the first:
+
+        words        a word and its tag
+        trigrams     three tags
+        neighbours   a word, its tag, and the tag on one side
+        endings      the same for a class of words by case and ending, each word counted once
+        between      `contexts`, for frequent words
+
+    Attributes:
+        words: packed, in their plain form and in no special order.
+        tags: the name of each tag code.
+        sentences: how many had a tagged word.
+        untagged: how many words were left out for having no tag.
+        columns: how many tags came from each CoNLL-U column.
+        sources: by file, how many words have each tag. This is never stored.
+    """
+
+    words: bytes = b""
+    tags: tuple[str, ...] = ()
+    tables: Mapping[str, Table] = field(default_factory=dict)
+    sentences: int = 0
+    untagged: int = 0
+    columns: Mapping[str, int] = field(default_factory=dict)
+    sources: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
+
+    def table(self, name: str) -> Table:
+        return self.tables.get(name, NO_COUNTS)
+
+    @property
+    def tokens(self) -> int:
+        return sum(int(self.table(name).values.sum()) for name in ("contexts", "words"))
+
+    @property
+    def entries(self) -> int:
+        return sum(len(table.keys) for table in self.tables.values())
+
+    @property
+    def word_count(self) -> int:
+        """How many distinct words."""
+        return self.words.count(END)
+
+    @classmethod
+    def merge(cls, parts: Iterable["Counts"]) -> "Counts":
+        """The sum. It is quickest with the largest part first."""
+        parts = list(parts)
+        if len(parts) == 1:
+            return parts[0]
+        tags = sorted({tag for part in parts for tag in part.tags})
+        check_tag_count(tags)
+        codes = {tag: code for code, tag in enumerate(tags)}
+        sizes = [part.word_count for part in parts]
+        vocabulary = Vocabulary(min(sum(sizes), 4 * max(sizes, default=0)) + 1)
+        tables: dict[str, list[Table]] = {}
+        columns: dict[str, int] = {}
+        sources: dict[str, Mapping[str, int]] = {}
+        for part in parts:
+            rows = vocabulary.intern_packed(part.words).astype(np.int64)
+            renamed = np.array([codes[tag] for tag in part.tags], np.int64)
+            for name, table in part.renumbered_tables(rows, renamed).items():
+                tables.setdefault(name, []).append(table)
+            columns = _added(columns, part.columns)
+            for name, found in part.sources.items():
+                sources[name] = _added(sources[name], found) if name in sources else found
+        return cls(
+            vocabulary.packed(),
+            tuple(tags),
+            {name: Table.joined(each) for name, each in tables.items()},
+            sum(part.sentences for part in parts),
+            sum(part.untagged for part in parts),
+            columns,
+            sources,
+        )
+
+    def negated(self) -> "Counts":
+        """Merging these takes the counts out again. Call `without_zeros` on the result."""
+        tables = {name: Table(keys, -values) for name, (keys, values) in self.tables.items()}
+        columns = {column: -count for column, count in self.columns.items()}
+        return Counts(self.words, self.tags, tables, -self.sentences, -self.untagged, columns)
+
+    def without_zeros(self) -> "Counts":
+        """Without the entries, words and tags that are no longer counted."""
+        tables = {name: table.where(table.values != 0) for name, table in self.tables.items()}
+        words, tags = np.zeros(self.word_count, bool), np.zeros(GAP + 1, bool)
+        for name, table in tables.items():
+            tags[table.tag] = tags[table.after] = True
+            if name != "pairs":
+                tags[table.before] = True
+            if name in _BY_WORD:
+                words[table.row] = True
+        tags = tags[: len(self.tags)]
+        return Counts(
+            next(select(self.words, [np.flatnonzero(words)])),
+            tuple(itertools.compress(self.tags, tags)),
+            replace(self, tables=tables).renumbered_tables(words.cumsum() - 1, tags.cumsum() - 1),
+            self.sentences,
+            self.untagged,
+            {column: count for column, count in self.columns.items() if count},
+            self.sources,
+        )
+
+    def renumbered_tables(self, words: I64, tags: I64) -> dict[str, Table]:
+        return {
+            name: table.renumbered(words if name in _BY_WORD else None, tags, name == "pairs")
+            for name, table in self.tables.items()
+        }
+
+    def partition(self, count: int) -> list["Counts"]:
+        """Parts of uncondensed counts. All casings of a word go to the same part."""
+        homes = (bucket_of(keys_of(self.words).folded) % count).astype(np.uint8)
+        word_groups = _groups(homes, count)
+        positions = np.empty(len(homes), np.int64)
+        for words in word_groups:
+            positions[words] = np.arange(len(words))
+        tables: list[dict[str, Table]] = [{} for _ in range(count)]
+        for name, table in self.tables.items():
+            rows = table.row
+            moved = Table(table.keys + ((positions[rows] - rows) << ROW_SHIFT), table.values)
+            for part, entries in zip(tables, _groups(homes[rows], count), strict=True):
+                part[name] = moved.where(entries)
+        parts = [
+            Counts(packed, self.tags, part)
+            for packed, part in zip(select(self.words, word_groups), tables, strict=True)
+        ]
+        parts[0] = replace(self, words=parts[0].words, tables=parts[0].tables)
+        return parts
+
+
+def _added(first: Mapping[str, int], second: Mapping[str, int]) -> dict[str, int]:
+    return {name: first.get(name, 0) + second.get(name, 0) for name in (*first, *second)}
+
+
+def _groups(homes: np.typing.NDArray[np.uint8], count: int) -> list[I64]:
+    """The positions of each value of `homes`, in order."""
+    ends = np.cumsum(np.bincount(homes, minlength=count))
+    return np.split(np.argsort(homes, kind="stable"), ends[:-1])

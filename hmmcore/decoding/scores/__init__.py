@@ -1,0 +1,1 @@
+"""The score of each step through a sentence."""

@@ -1,0 +1,1 @@
+"""The best path, the next best, and their probabilities."""

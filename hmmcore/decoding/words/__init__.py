@@ -1,0 +1,1 @@
+"""The tags worth trying for each word."""

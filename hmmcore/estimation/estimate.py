@@ -1,0 +1,111 @@
+"""Counts to a model. Sums run in a fixed order, so equal counts give equal bytes."""
+
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+import numpy as np
+
+from hmmcore.counts.condensing import condense
+from hmmcore.counts.counts import Counts
+from hmmcore.errors import InputError
+from hmmcore.estimation.sequences.context import smooth_context
+from hmmcore.estimation.sequences.transitions import (
+    TRIGRAM_WEIGHT,
+    Bigrams,
+    smooth_bigrams,
+    smooth_trigrams,
+)
+from hmmcore.estimation.words.discarding import choose_words, with_counts_of, word_information
+from hmmcore.estimation.words.endings import read_by_endings
+from hmmcore.estimation.words.fit_guess import fit_guess
+from hmmcore.estimation.words.lexicon import in_model_order, whole_lexicon, word_totals
+from hmmcore.kernels.compiled import F64, I64
+from hmmcore.model.features import Relatives
+from hmmcore.model.guess import Guesser
+from hmmcore.model.model import Context, Endings, Guess, Lexicon, Model
+from hmmcore.model.rows import Backoff
+from hmmcore.settings import Settings
+from hmmcore.text.spelling import keys_of
+from hmmcore.text.tagset import voted_column
+
+_DEFAULTS = Settings()
+
+
+class _Parts(NamedTuple):
+    """The fields of a `Model` that depend on the preset."""
+
+    trigrams: Backoff
+    context: Context
+    lexicon: Lexicon
+    guess: Guess | None
+    endings: Endings | None
+
+
+def estimate(counts: Counts, settings: Settings = _DEFAULTS) -> Model:
+    """The model of these counts, condensed or not."""
+    _require_tags(counts)
+    counts = in_model_order(condense(counts))
+    words = counts.table("words")
+    tag_counts = np.append(np.bincount(words.tag, words.values), counts.sentences).astype(np.int64)
+    bigrams = smooth_bigrams(counts.table("trigrams"), tag_counts)
+    lexicon, totals = whole_lexicon(counts), word_totals(words, counts.word_count)
+    if settings.preset == "paper":
+        lexicon, endings = read_by_endings(lexicon, totals, settings)
+        nothing = Backoff.empty()
+        parts = _Parts(nothing, Context(*[nothing] * len(Context._fields)), lexicon, None, endings)
+    else:
+        parts = _default_parts(counts, bigrams, lexicon, totals, settings)
+    adjustment = bigrams.adjustment
+    return Model(
+        settings=settings,
+        tags=counts.tags,
+        column=voted_column(counts.tags, tag_counts, counts.columns),
+        tokens=counts.tokens,
+        sentences=counts.sentences,
+        untagged=counts.untagged,
+        good_turing={name: getattr(adjustment, name) for name in ("unseen", "slope", "fitted")},
+        tag_counts=tag_counts,
+        bigrams=bigrams.smoothed.stored(1.0, np.float32),
+        **parts._asdict(),
+    )
+
+
+def _default_parts(
+    counts: Counts, bigrams: Bigrams, lexicon: Lexicon, totals: I64, settings: Settings
+) -> _Parts:
+    keys = keys_of(counts.words)
+
+    def guess_and_information() -> tuple[Guess, F64]:
+        relatives = Relatives.of(lexicon, keys)
+        guess = fit_guess(lexicon, relatives, keys.exact, totals, len(counts.tags))
+        guesser = Guesser.of(guess, relatives, len(counts.tags))
+        return guess, word_information(lexicon, guesser, totals)
+
+    # The two halves share nothing, and both mostly run without the GIL.
+    with ThreadPoolExecutor(1) as pool:
+        guessing = pool.submit(guess_and_information)
+        trigrams = smooth_trigrams(counts.table("trigrams"), bigrams)
+        _, first_casings, casings = np.unique(keys.folded, return_index=True, return_inverse=True)
+        levels = smooth_context(counts.tables, first_casings[casings], keys, bigrams, trigrams)
+    guess, information = guessing.result()
+    with_counts, with_context = choose_words(
+        information, levels.information(counts.word_count), settings.whole_words
+    )
+    return _Parts(
+        trigrams.stored(TRIGRAM_WEIGHT, np.float32),
+        levels.stored(with_context, len(bigrams.tag_counts)),
+        with_counts_of(lexicon, with_counts),
+        guess,
+        None,
+    )
+
+
+def _require_tags(counts: Counts) -> None:
+    if counts.tokens:
+        return
+    if counts.untagged:
+        raise InputError(
+            f"none of the corpus's {counts.untagged:,} words has a tag. "
+            "Train on tagged text, or name the tags' column with --tag-column."
+        )
+    raise InputError("the corpus has no sentences. Give at least one tagged sentence.")

@@ -1,0 +1,1 @@
+"""The probabilities of tags, given the tags and words around them."""

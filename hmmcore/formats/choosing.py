@@ -1,0 +1,51 @@
+"""The table of formats, and the choice of one for a file."""
+
+from hmmcore.errors import InputError, SettingsError
+from hmmcore.formats.base import Format
+from hmmcore.formats.columns.format import Columns
+from hmmcore.formats.conllu.format import Conllu
+from hmmcore.formats.jsonl.format import JsonLines
+from hmmcore.formats.lines.tokens import Tokens
+from hmmcore.formats.lines.wordtag import WordTag
+from hmmcore.formats.options import ReadOptions
+from hmmcore.formats.text import Text
+
+FORMATS: dict[str, Format] = {
+    format.name: format
+    for format in (Conllu(), Columns(), WordTag(), JsonLines(), Tokens(), Text())
+}
+
+
+def named_format(suffix: str, options: ReadOptions, gold: bool) -> Format | None:
+    """The format that the options or the file's extension ask for."""
+    if options.format:
+        return FORMATS[options.format]
+    named = next((each for each in FORMATS.values() if suffix.lower() in each.suffixes), None)
+    return None if gold and isinstance(named, Text) else named  # Any corpus may be called .txt.
+
+
+def output_format(format: Format, options: ReadOptions) -> Format:
+    """Refuses a format that has no place for what the options ask for."""
+    target = FORMATS[options.output_format or format.tagged_as]
+    for flag, wanted in (("--n-best", options.n_best), ("--confidence", options.confidence)):
+        if wanted and flag not in target.holds:
+            holders = "|".join(name for name, each in FORMATS.items() if flag in each.holds)
+            raise SettingsError(
+                f"the {target.name} format has no place for {flag}. Pass --output-format {holders}."
+            )
+    return target
+
+
+def recognise(name: str, head: str, options: ReadOptions) -> Format:
+    """The one format that the first lines of a tagged file fit."""
+    lines = [line.lstrip("\ufeff").rstrip("\r") for line in head.split("\n")]
+    if not any(line.strip() for line in lines):
+        return FORMATS["wordtag"]  # Blank lines are no sentences in any format.
+    fitting = [format for format in FORMATS.values() if format.fits(lines, options)]
+    if len(fitting) != 1:
+        raise InputError(
+            f"{name}:1: neither the name nor the first lines show a tagged format. "
+            "Pass --format conllu, columns (tabs or spaces between them, "
+            "not commas or semicolons), wordtag or jsonl. Untagged text cannot be used here."
+        )
+    return fitting[0]

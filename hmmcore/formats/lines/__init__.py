@@ -1,0 +1,1 @@
+"""A sentence a line, with tags or without."""

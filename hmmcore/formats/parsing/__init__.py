@@ -1,0 +1,1 @@
+"""The steps that parsers are made of."""

@@ -1,0 +1,74 @@
+"""Undoing escapes. The text is copied only if it may have one, and the spans shrink in the copy."""
+
+from hmmcore.kernels.arrays import as_array
+from hmmcore.kernels.compiled import I32, U8, inlined, kernel
+
+_BACKSLASH, _SLASH, _QUOTE, _COMMA, _SEMICOLON, _FILLER = b'\\/",;_'
+
+
+def without_backslashes(data: bytes, words: I32) -> tuple[bytes, I32]:
+    """`\\/` stands for `/`, as in the Penn Treebank."""
+    if b"\\" not in data:
+        return data, words
+    text, words = as_array(data).copy(), words.copy()
+    _unescape_slashes(text, words)
+    return text.tobytes(), words
+
+
+def without_quotes(data: bytes, cells: I32) -> tuple[bytes, I32]:
+    """A spreadsheet quotes a cell that has a quotation mark, which it doubles, or a comma."""
+    if b'"' not in data:
+        return data, cells
+    text, shrunk = as_array(data).copy(), cells.copy()
+    return (text.tobytes(), shrunk) if _unquote(text, shrunk) else (data, cells)
+
+
+@inlined
+def _shrink(data: U8, spans: I32, index: int, end: int) -> None:
+    for at in range(end, spans[index, 1]):  # Leftover bytes could be half of a character.
+        data[at] = _FILLER
+    spans[index, 1] = end
+
+
+@kernel
+def _unescape_slashes(data: U8, words: I32) -> None:
+    for index in range(len(words)):
+        start, end = words[index, 0], words[index, 1]
+        kept = start
+        for at in range(start, end):
+            if not (data[at] == _BACKSLASH and at + 1 < end and data[at + 1] == _SLASH):
+                data[kept] = data[at]
+                kept += 1
+        _shrink(data, words, index, kept)
+
+
+@inlined
+def _is_quoted(data: U8, start: int, end: int) -> bool:
+    if end - start < 3 or data[start] != _QUOTE or data[end - 1] != _QUOTE:
+        return False
+    needed = False
+    at = start + 1
+    while at < end - 1:
+        if data[at] == _QUOTE:
+            at += 1
+            if at == end - 1 or data[at] != _QUOTE:
+                return False
+        needed |= data[at] in (_QUOTE, _COMMA, _SEMICOLON)
+        at += 1
+    return needed
+
+
+@kernel
+def _unquote(data: U8, cells: I32) -> bool:
+    changed = False
+    for index in range(len(cells)):
+        kept, end = cells[index, 0], cells[index, 1]
+        if _is_quoted(data, kept, end):
+            changed = True
+            at = kept + 1
+            while at < end - 1:
+                data[kept] = data[at]
+                at += 2 if data[at] == _QUOTE else 1
+                kept += 1
+            _shrink(data, cells, index, kept)
+    return changed

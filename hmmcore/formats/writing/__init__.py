@@ -1,0 +1,1 @@
+"""The steps that writers are made of."""

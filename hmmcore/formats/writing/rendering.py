@@ -1,0 +1,222 @@
+"""Writing sentences anew: a format lists the fields of its records, and one kernel fills them in.
+
+A field outside `Each` has a value for every record, and a field inside it one for every word.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hmmcore.formats.writing.splicing import append
+from hmmcore.kernels.compiled import I32, I64, U8, Bools, inlined, kernel
+
+_LITERAL, _LABEL, _NUMBER, _POSITION, _SLICE, _JSON_SLICE = range(6)
+_QUOTE, _BACKSLASH, _ZERO, _U = b'"\\0u'
+_HEX = np.frombuffer(b"0123456789abcdef", np.uint8)
+_MOST_DIGITS = 19
+_MOST_ESCAPED = len(rb"\u0000")
+
+
+class Labels(NamedTuple):
+    """One of a few strings, such as a tag: `names[chosen[i]]`."""
+
+    names: Sequence[str]
+    chosen: NDArray[Any]
+
+
+class Numbers(NamedTuple):
+    """An integer of 0 or more. With no values, the word's position in its record, from 1.
+
+    Zeros before a value bring it to `width` digits.
+    """
+
+    values: NDArray[Any] | None = None
+    width: int = 1
+
+
+class Slices(NamedTuple):
+    """Spans of `data`, as they are or as the inside of a JSON string."""
+
+    data: bytes
+    spans: I32
+    as_json: bool = False
+
+
+Field = str | Labels | Numbers | Slices
+
+
+class Each(NamedTuple):
+    """Fields for each of a record's words, in the records that `only` marks or else in all."""
+
+    fields: Sequence[Field]
+    between: str = ""
+    only: Bools | None = None
+
+
+class _Program(NamedTuple):
+    """A template as arrays.
+
+    Attributes:
+        sections: (sections, 5), the first step, the one after the last, the same for a record's
+            last word, whether they repeat for each word, and where `Each.only` is in `values`.
+        steps: (steps, 3), the kind, where its values start, and its place in `bounds` or `text`,
+            or a number's width.
+        bounds: where each label starts in `text`, and then where the last one ends.
+    """
+
+    sections: I64
+    steps: I64
+    values: I64
+    bounds: I64
+    text: U8
+
+
+def render(template: Sequence[Field | Each], records: I32) -> bytes:
+    """Fill in the template for each record. `records` is like `Batch.sentences`."""
+    builder = _Builder()
+    for part in template:
+        builder.add(part, int(records[-1]) if isinstance(part, Each) else len(records) - 1)
+    output = np.empty(builder.room, np.uint8)
+    return output[: _render(builder.program(), records, output)].tobytes()
+
+
+def render_over(data: bytes, starts: I32, ends: I32, fields: Sequence[Field]) -> bytes:
+    """`data` with the fields filled in, in place of each of some rising spans."""
+    resumes = np.append(np.int32(0), ends)
+    before = Slices(data, np.stack([resumes[:-1], starts], axis=1))
+    whole = np.array([0, len(starts)], np.int32)
+    return render([Each([before, *fields])], whole) + data[resumes[-1] :]
+
+
+class _Builder:
+    def __init__(self) -> None:
+        #: No output is longer.
+        self.room = 1
+        self._sections: list[tuple[int, int, int, int, int]] = []
+        self._steps: list[tuple[int, int, int]] = []
+        self._values: list[NDArray[Any]] = [np.empty(0, np.int64)]
+        self._bounds: list[int] = []
+        self._text: list[bytes] = []
+
+    def add(self, part: Field | Each, times: int) -> None:
+        each = part if isinstance(part, Each) else Each([part])
+        first = len(self._steps)
+        self._steps += self._steps_of(each.fields, times)
+        closing = len(self._steps)
+        self._steps += self._steps_of([each.between] if each.between else [], times)
+        only = -1 if each.only is None else self._store(each.only)
+        self._sections.append((first, len(self._steps), closing, each is part, only))
+
+    def program(self) -> _Program:
+        return _Program(
+            np.array(self._sections, np.int64),
+            np.array(self._steps, np.int64),
+            np.concatenate(self._values, dtype=np.int64),
+            np.array(self._bounds, np.int64),
+            np.frombuffer(b"".join(self._text), np.uint8),
+        )
+
+    def _steps_of(self, fields: Sequence[Field], times: int) -> Iterator[tuple[int, int, int]]:
+        for field in fields:
+            if isinstance(field, str):
+                self.room += times * len(field.encode())
+                yield _LITERAL, 0, self._store_names([field])
+            elif isinstance(field, Labels):
+                first = self._store_names(field.names)
+                self.room += int(np.diff(self._bounds[first:]).take(field.chosen).sum())
+                yield _LABEL, self._store(field.chosen), first
+            elif isinstance(field, Slices):
+                size = int((field.spans[:, 1] - field.spans[:, 0]).sum())
+                self.room += size * (_MOST_ESCAPED if field.as_json else 1)
+                kind = _JSON_SLICE if field.as_json else _SLICE
+                yield kind, self._store(field.spans.reshape(-1)), self._store_text(field.data)
+            else:
+                self.room += times * _MOST_DIGITS
+                values = field.values
+                yield (
+                    (_POSITION, 0, 1)
+                    if values is None
+                    else (_NUMBER, self._store(values), field.width)
+                )
+
+    def _store(self, values: NDArray[Any]) -> int:
+        self._values.append(values)
+        return sum(map(len, self._values)) - len(values)
+
+    def _store_text(self, data: bytes) -> int:
+        self._text.append(data)
+        return sum(map(len, self._text)) - len(data)
+
+    def _store_names(self, names: Sequence[str]) -> int:
+        encoded = [name.encode() for name in names]
+        first = len(self._bounds)
+        self._bounds.append(self._store_text(b"".join(encoded)))
+        for name in encoded:
+            self._bounds.append(self._bounds[-1] + len(name))
+        return first
+
+
+@inlined
+def _append_number(output: U8, size: int, number: int, width: int) -> int:
+    end = size + 1
+    rest = number
+    while rest > 9:
+        rest //= 10
+        end += 1
+    end = max(end, size + width)
+    for at in range(end - 1, size - 1, -1):
+        output[at] = _ZERO + number % 10
+        number //= 10
+    return end
+
+
+@inlined
+def _append_json(output: U8, size: int, text: U8, start: int, end: int) -> int:
+    for at in range(start, end):
+        byte = text[at]
+        if byte < 0x20:
+            output[size], output[size + 1] = _BACKSLASH, _U
+            output[size + 2] = output[size + 3] = _ZERO
+            output[size + 4] = _HEX[byte >> 4]
+            byte = _HEX[byte & 15]
+            size += _MOST_ESCAPED - 1
+        elif byte in (_QUOTE, _BACKSLASH):
+            output[size] = _BACKSLASH
+            size += 1
+        output[size] = byte
+        size += 1
+    return size
+
+
+@kernel
+def _render(program: _Program, records: I32, output: U8) -> int:
+    sections, steps, values, bounds, text = program
+    size = 0
+    for record in range(len(records) - 1):
+        for section in range(len(sections)):
+            repeats, only = sections[section, 3], sections[section, 4]
+            if only >= 0 and not values[only + record]:
+                continue
+            first, last = record, record + 1
+            if repeats:
+                first, last = records[record], records[record + 1]
+            for item in range(first, last):
+                stop = sections[section, 2 if item == last - 1 else 1]
+                for step in range(sections[section, 0], stop):
+                    kind, base, place = steps[step, 0], steps[step, 1], steps[step, 2]
+                    if kind <= _LABEL:
+                        place += values[base + item] if kind == _LABEL else 0
+                        size = append(output, size, text, bounds[place], bounds[place + 1])
+                    elif kind <= _POSITION:
+                        number = values[base + item] if kind == _NUMBER else item - first + 1
+                        size = _append_number(output, size, number, place)
+                    else:
+                        start = place + values[base + 2 * item]
+                        end = place + values[base + 2 * item + 1]
+                        if kind == _SLICE:
+                            size = append(output, size, text, start, end)
+                        else:
+                            size = _append_json(output, size, text, start, end)
+    return size

@@ -1,0 +1,39 @@
+"""Sparse counts as flat arrays."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hmmcore.kernels.compiled import F64, I64, U8, Bools
+
+
+def lookup(keys: I64, values: NDArray[Any], wanted: I64) -> F64:
+    """The values of the wanted among sorted keys, and 0 for the others."""
+    at = np.searchsorted(keys, wanted)
+    return np.where(np.append(keys, -1)[at] == wanted, np.append(values, 0.0)[at], 0.0)
+
+
+def ranges(starts: I64, sizes: I64) -> I64:
+    """The positions from each start on, `sizes` of them each."""
+    shifts: I64 = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes)
+    return shifts + np.arange(len(shifts))
+
+
+def matches(keys: I64, wanted: I64) -> tuple[I64, I64]:
+    """Every pair of a position in `wanted` and a position in the sorted keys that are equal."""
+    starts = np.searchsorted(keys, wanted)
+    sizes = np.searchsorted(keys, wanted, side="right") - starts
+    return np.repeat(np.arange(len(wanted)), sizes), ranges(starts, sizes)
+
+
+def largest(values: NDArray[Any], count: int) -> Bools:
+    """Which are the `count` largest. Of equal ones, the first are taken."""
+    chosen = np.full(len(values), count >= len(values))
+    if count < len(values):
+        chosen[np.argsort(-values, kind="stable")[:count]] = True
+    return chosen
+
+
+def as_array(data: bytes) -> U8:
+    return np.frombuffer(data, np.uint8)

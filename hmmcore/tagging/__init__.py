@@ -1,0 +1,1 @@
+"""The tagger, for lists and for chunks of files."""

@@ -1,0 +1,1 @@
+"""Text in memory: batches, spellings, tag sets and the results of tagging."""

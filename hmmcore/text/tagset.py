@@ -1,0 +1,42 @@
+"""Tag sets, and the column of CoNLL-U that each belongs in."""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal, get_args
+
+from hmmcore.kernels.compiled import I64
+
+Column = Literal["lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc"]
+#: Each column's number, counted from 1. The ID and the word come first.
+NUMBERS: dict[Column, int] = {name: number for number, name in enumerate(get_args(Column), 3)}
+UPOS = frozenset(
+    "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()  # noqa: SIM905
+)
+MAX_TAGS = 4000
+_FEW_WORDS = 20
+_TAGS_SHOWN = 20
+
+
+def mostly_upos(tags: Sequence[str], counts: I64) -> bool:
+    """Whether the words with other tags are strays: at most a tenth, or few and a minority.
+
+    A bare majority is not enough. The older universal set of 12 tags shares four words in five
+    with UPOS, and its `.` and `PRT` are no strays.
+    """
+    words = counts[: len(tags)].tolist()
+    total: int = sum(words)
+    others: int = sum(count for tag, count in zip(tags, words, strict=True) if tag not in UPOS)
+    return 10 * others <= total or (others <= _FEW_WORDS and 2 * others < total)
+
+
+def voted_column(tags: Sequence[str], counts: I64, read_from: Mapping[str, int]) -> Column:
+    """Each word votes for the column that it was read from, or else for one that suits the tags."""
+    votes = {column: read_from.get(column, 0) for column in NUMBERS}
+    others = int(counts[: len(tags)].sum()) - sum(votes.values())
+    suited: Column = "upos" if mostly_upos(tags, counts) else "xpos"
+    votes[suited] += others
+    return max(votes, key=lambda column: (votes[column], column == suited))
+
+
+def no_such_tag(tag: object, tags: Sequence[str]) -> str:
+    shown = " ".join(tags[:_TAGS_SHOWN]) + " …" * (len(tags) > _TAGS_SHOWN)
+    return f"the model has no tag {tag!r:.60}. Use one of its {len(tags)}: {shown}."

@@ -1,1 +1,0 @@
-"""What training and tagging both read from a word's spelling."""

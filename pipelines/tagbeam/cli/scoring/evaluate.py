@@ -1,0 +1,112 @@
+from __future__ import annotations
+
+import json
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from tagbeam.cli.beam_flags import BeamCommand
+from tagbeam.cli.options import (
+    REJECTS_HERE,
+    error_options,
+    lexicon_option,
+    model_option,
+    reading_options,
+    rejects_file,
+    shard_size_option,
+    verbose_option,
+)
+from tagbeam.cli.score_tables import all_tables
+from tagbeam.cli.summary import Stopwatch
+
+if TYPE_CHECKING:
+    from hmmcore.evaluation.score import Score
+    from hmmcore.formats.options import ReadOptions
+
+_JSON_FIELDS = (
+    "tokens",
+    "accuracy",
+    "accuracy_interval",
+    "known_accuracy",
+    "unknown",
+    "unknown_accuracy",
+    "sentences",
+    "sentence_accuracy",
+    "trained_on",
+)
+
+
+@click.command(cls=BeamCommand, epilog="Example: tagbeam evaluate en_ewt-ud-test.conllu -m en.hmm")
+@click.argument("inputs", nargs=-1, metavar="GOLD...")
+@model_option
+@click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
+@click.option("--report", metavar="FILE.html", help="Write a page of confusions and errors.")
+@lexicon_option
+@reading_options
+@error_options
+@shard_size_option
+@verbose_option
+def evaluate(
+    inputs: list[str],
+    model: str,
+    as_json: bool,
+    report: str | None,
+    lexicon: str | None,
+    options: ReadOptions,
+    on_error: str,
+    rejects: str | None,
+    shard_size: int | None,
+    flags: list[str],
+) -> None:
+    """Score a model against tagged files."""
+    stopwatch = Stopwatch()
+    if report is not None and not report.lower().endswith((".html", ".htm")):
+        raise click.UsageError("--report takes a name that ends in .html.")
+    from tagbeam import storage
+    from tagbeam.jobs import evaluate as job
+    from tagbeam.runner.runner import Runner
+    from tagbeam.work.taggers import load_lexicon
+
+    runner, skipped = Runner(flags), rejects_file(on_error, rejects, REJECTS_HERE)
+    if report:
+        storage.make_folder(storage.parent(report))
+    score = job.evaluate(
+        inputs,
+        model,
+        options=options,
+        runner=runner,
+        shard_size=shard_size,
+        rejects=skipped,
+        examples=bool(report),
+        lexicon=load_lexicon(lexicon, options.encoding),
+    )
+    notes = [f"Left out, with no gold tag: {score.untagged:,}."] if score.untagged else []
+    # The page comes first, so that `| head` does not lose it.
+    if report:
+        from tagbeam.report.page import render
+        from tagbeam.storage.privacy import mode_for, narrowest
+
+        mode = narrowest(mode_for(name, storage.parent(report)) for name in score.files)
+        storage.write(report, render(score, model, list(score.files)), mode=mode)
+        notes.append(f"Report: {report}")
+    click.echo(json.dumps(_as_json(score)) if as_json else all_tables(score))
+    stopwatch.report("Scored", score.tokens, " ".join(notes), skipped)
+
+
+def _as_json(score: Score) -> dict[str, Any]:
+    return {
+        **{field: getattr(score, field) for field in _JSON_FIELDS},
+        "tags": {
+            each.tag: {
+                "tokens": each.gold,
+                "precision": each.precision,
+                "recall": each.recall,
+                "f1": each.f1,
+            }
+            for each in score.by_tag()
+        },
+        "confusions": [
+            {"gold": gold, "predicted": predicted, "tokens": words}
+            for gold, predicted, words in score.mistakes()
+        ],
+    }

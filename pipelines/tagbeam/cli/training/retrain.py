@@ -1,0 +1,136 @@
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from hmmcore.errors import TaggerError
+from tagbeam.cli.beam_flags import InputlessBeamCommand
+from tagbeam.cli.options import given_reading_options, given_settings_options, verbose_option
+from tagbeam.cli.terminal import printable
+from tagbeam.cli.training.models import json_option, registry_option
+
+if TYPE_CHECKING:
+    from tagbeam.jobs.retrain.report import Report
+
+_NEEDS_ATTENTION = 3
+_TAGS_SHOWN = 30
+
+
+@click.command(
+    cls=InputlessBeamCommand,
+    epilog="Example: tagbeam retrain --corpus 'corpus/*.conllu' --holdout gold.conllu "
+    "--registry models",
+)
+@click.argument("inputs", nargs=-1, metavar="")
+@click.option("--corpus", required=True, multiple=True, metavar="GLOB", help="All the tagged text.")
+@click.option("--holdout", required=True, multiple=True, metavar="GOLD", help="The gate's text.")
+@registry_option
+@click.option(
+    "--tolerance",
+    type=click.FloatRange(0, 100),
+    default=0.1,
+    show_default=True,
+    metavar="POINTS",
+    help="How far below the best version a candidate may score.",
+)
+@click.option(
+    "--force", is_flag=True, help="Take in quarantined files and new options, and skip the gate."
+)
+@click.option("--keep", type=click.IntRange(min=1), metavar="N", help="Prune older versions.")
+@json_option
+@given_settings_options
+@given_reading_options
+@verbose_option
+def retrain(
+    inputs: list[str],
+    corpus: tuple[str, ...],
+    holdout: tuple[str, ...],
+    registry: str,
+    tolerance: float,
+    force: bool,
+    keep: int | None,
+    as_json: bool,
+    settings: dict[str, Any],
+    reading: dict[str, Any],
+    flags: list[str],
+) -> None:
+    """Update a registry's model from new and changed files.
+
+    A worse candidate is refused. Exits 3 when a candidate was refused or a file was left out.
+    Model and reading options that are left out are those that the registry remembers.
+    """
+    if inputs:
+        raise click.UsageError(f"{inputs[0]} belongs to no option. Put a glob in quotes.")
+    if math.isnan(tolerance):
+        raise click.UsageError("--tolerance takes a number of points, such as 0.1.")
+    from tagbeam.jobs.retrain import night
+    from tagbeam.runner.runner import Runner
+    from tagbeam.work import progress
+
+    runner = Runner(flags)
+    try:
+        # How much there is to read is not known until the registry has been surveyed.
+        with progress.showing("Retraining", None, when=runner.is_local):
+            report = night.retrain(
+                corpus,
+                holdout,
+                registry,
+                reading=reading,
+                settings=settings,
+                runner=runner,
+                tolerance=tolerance,
+                force=force,
+                keep=keep,
+            )
+    except TaggerError as error:
+        if as_json:
+            click.echo(json.dumps({"outcome": "failed", "reason": str(error)}))
+        raise
+    for line in _summary(report):
+        click.echo(printable(line), err=True)
+    if as_json:
+        tags = [loss._asdict() for loss in report.tags]
+        rejected = [rejection._asdict() for rejection in report.rejected]
+        click.echo(json.dumps(vars(report) | {"tags": tags, "rejected": rejected}))
+    if report.needs_attention:
+        click.get_current_context().exit(_NEEDS_ATTENTION)
+
+
+def _summary(report: Report) -> Iterator[str]:
+    yield (
+        f"Files: {len(report.read):,} read, {len(report.reused):,} reused, "
+        f"{len(report.removed):,} removed, {len(report.rejected):,} rejected."
+    )
+    for path in report.emptied:
+        yield f"Empty now, and so taken as deleted: {path}"
+    for path, kind, reason in report.rejected:
+        if kind == "quarantined":
+            yield f"In quarantine: {path} ({reason})"
+        else:
+            yield f"Left out: {reason}" if reason.startswith(path) else f"Left out {path}: {reason}"
+    if report.candidate_accuracy is not None:
+        versions = {
+            report.previous_version: report.current_accuracy,
+            report.best_version: report.best_accuracy,
+        }
+        others = [f", version {n} {share:.2%}" for n, share in versions.items() if share]
+        yield f"Holdout: candidate {report.candidate_accuracy:.2%}{''.join(others)}."
+    for tag, words, before, after in report.tags:
+        yield f"  {tag} fell from {before / words:.1%} to {after / words:.1%} of {words:,} words."
+    if report.new_tags:
+        more = " …" * (len(report.new_tags) > _TAGS_SHOWN)
+        yield f"New tags: {' '.join(report.new_tags[:_TAGS_SHOWN])}{more}"
+    stays = f"Version {report.version} stays current." if report.version else "No version yet."
+    if report.outcome == "promoted":
+        forced = f" by force, {report.reason}" if report.reason else ""
+        yield f"Promoted version {report.version}{forced}."
+    elif report.outcome == "refused":
+        yield f"Refused: {report.reason}. {stays}"
+    else:
+        yield f"Nothing new. {stays}"
+    if any(rejection.kind == "quarantined" for rejection in report.rejected):
+        yield "Correct or remove the files in quarantine, or pass --force to take them as they are."

@@ -1,0 +1,1 @@
+"""Which files go into a night's candidate."""

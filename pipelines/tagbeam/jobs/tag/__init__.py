@@ -1,0 +1,1 @@
+"""Tagging files, into a folder or into one stream."""

@@ -1,0 +1,1 @@
+"""Running a pipeline, and hearing back from it."""

@@ -1,0 +1,142 @@
+"""Counting a corpus, with memory that follows its vocabulary.
+
+The counts of each word's neighbours are the large ones. They are merged in partitions by word, and
+come together only after each partition has dropped those that the model cannot keep.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import apache_beam as beam
+from apache_beam.transforms.window import GlobalWindows
+
+from hmmcore.counts.condensing import condense
+from hmmcore.counts.counter import Counter
+from hmmcore.counts.counts import BUCKETS, Counts
+from hmmcore.counts.foreign_tags import check_one_tag_set
+from hmmcore.errors import SettingsError
+from hmmcore.text.batch import Batch
+from hmmcore.text.lists import tagged_batch_of
+from tagbeam.transforms.shared import metrics
+
+PARTITIONS = 8
+FLUSH_ENTRIES = 4_000_000
+_BATCH_WORDS = 100_000
+
+_Sentence = Sequence[tuple[str, str]]
+
+
+class MergeCounts(beam.CombineFn):
+    """Add up word, ending and tag-sequence counts.
+
+    An accumulator is a running total followed by the parts that are waiting. They are merged in
+    once they are as large as the total, so that many small parts do not each copy it.
+    """
+
+    def create_accumulator(self) -> list[Counts]:
+        return []
+
+    def add_input(self, parts: list[Counts], counts: Counts) -> list[Counts]:
+        parts.append(counts)
+        waiting = sum(part.entries for part in parts[1:])
+        return self.compact(parts) if waiting >= parts[0].entries else parts
+
+    def merge_accumulators(self, accumulators: Iterable[list[Counts]]) -> list[Counts]:
+        merged: list[Counts] = []
+        for parts in accumulators:
+            for counts in parts:
+                merged = self.add_input(merged, counts)
+        return merged
+
+    def compact(self, parts: list[Counts]) -> list[Counts]:
+        return parts if len(parts) == 1 else [Counts.merge(parts)]
+
+    def extract_output(self, parts: list[Counts]) -> Counts:
+        return self.compact(parts)[0]
+
+
+class _Count(beam.DoFn):
+    """One counter for a whole bundle, emptied when it grows large."""
+
+    def __init__(self, partitions: int, flush_entries: int) -> None:
+        self._partitions = partitions
+        self._flush_entries = flush_entries
+
+    def start_bundle(self) -> None:
+        self._counter = Counter()
+        self._sentences: list[_Sentence] = []
+        self._words = 0
+
+    def process(self, element: Any) -> Iterable[tuple[int, Counts]]:
+        if isinstance(element, Batch):
+            self._add(element)
+        else:
+            self._sentences.append(element)
+            self._words += len(element) + 1
+            if self._words < _BATCH_WORDS:
+                return ()
+            self._add_sentences()
+        return self._flush() if self._counter.entries >= self._flush_entries else ()
+
+    def finish_bundle(self) -> Iterator[Any]:
+        if self._sentences:
+            self._add_sentences()
+        yield from map(GlobalWindows.windowed_value, self._flush())
+
+    def _add(self, batch: Batch) -> None:
+        self._counter.add(batch)
+        metrics.WORDS.inc(batch.word_count)
+        metrics.SENTENCES.inc(batch.sentence_count)
+
+    def _add_sentences(self) -> None:
+        self._add(tagged_batch_of(self._sentences))
+        self._sentences, self._words = [], 0
+
+    def _flush(self) -> Iterable[tuple[int, Counts]]:
+        counts, self._counter = self._counter.counts(), Counter()
+        return enumerate(counts.partition(self._partitions))
+
+
+@dataclass(eq=False)
+class CountPartitions(beam.PTransform):
+    """From `Batch` elements, or sentences of (word, tag), to (number, `Counts`) per partition.
+
+    Nothing has been dropped yet, so these can still be merged with the counts of other text.
+    """
+
+    partitions: int = PARTITIONS
+    flush_entries: int = FLUSH_ENTRIES
+
+    def __post_init__(self) -> None:
+        if self.partitions < 1:
+            raise SettingsError(f"there are {self.partitions} partitions. Ask for at least 1.")
+
+    def expand(self, corpus: beam.PCollection) -> beam.PCollection:
+        if not corpus.windowing.is_default():
+            corpus |= "OneWindow" >> beam.WindowInto(GlobalWindows())
+        return (
+            corpus
+            | "Count" >> beam.ParDo(_Count(min(self.partitions, BUCKETS), self.flush_entries))
+            | "Merge" >> beam.CombinePerKey(MergeCounts())
+        )
+
+
+class GatherCounts(beam.PTransform):
+    """From fully merged partitions to the one `Counts` that estimation needs."""
+
+    def expand(self, partitions: beam.PCollection) -> beam.PCollection:
+        return (
+            partitions
+            | beam.Values()
+            | "Condense" >> beam.Map(condense)
+            # The parts share no words, so merging some of them first would only repeat work.
+            | beam.combiners.ToList()
+            | "Merge" >> beam.Map(_merge_corpus)
+        )
+
+
+def _merge_corpus(parts: list[Counts]) -> Counts:
+    counts = Counts.merge(parts)
+    check_one_tag_set(counts.sources)
+    return counts

@@ -1,0 +1,1 @@
+"""The transforms that only our own jobs use."""

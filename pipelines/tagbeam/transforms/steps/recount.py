@@ -1,0 +1,175 @@
+"""Counts that outlive a pipeline: stored by piece of a file, and summed by partition."""
+
+import collections
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import apache_beam as beam
+
+from hmmcore.counts.counter import Counter
+from hmmcore.counts.counts import Counts
+from hmmcore.counts.stored import pack_counts, unpack_counts
+from hmmcore.errors import ArtifactError, InputError
+from hmmcore.formats.options import ReadOptions
+from hmmcore.text.batch import Batch
+from hmmcore.text.overlap import Sentences
+from tagbeam import storage
+from tagbeam.transforms.shared import metrics
+from tagbeam.transforms.shared.count import FLUSH_ENTRIES, MergeCounts
+from tagbeam.work import progress
+from tagbeam.work.shards import Piece, Shard
+
+
+@dataclass
+class PieceCounts:
+    """What a piece holds, or the `problem` with it.
+
+    Attributes:
+        digests: they name its stored counts.
+        words: with a tag or without.
+        tags, cut_tag: as for `tagsets.objection`.
+        shared, shared_words: the holdout's sentences in it, and how many words they make up.
+    """
+
+    path: str
+    number: int
+    digests: list[str] = field(default_factory=list)
+    words: int = 0
+    tags: dict[str, int] = field(default_factory=dict)
+    cut_tag: str | None = None
+    shared: set[int] = field(default_factory=set)
+    shared_words: int = 0
+    problem: str | None = None
+
+
+def load_counts(path: str) -> Counts:
+    try:
+        return unpack_counts(storage.read(path), path)
+    except storage.StorageError:
+        if storage.file_size(path) is None:
+            raise ArtifactError(f"{path}: the counts file is gone.") from None
+        raise
+
+
+class _StoreShard(beam.DoFn):
+    def __init__(
+        self, options: ReadOptions, prefix: str, holdout: Sentences, counted: frozenset[str]
+    ) -> None:
+        self._options, self._prefix = options, prefix
+        self._holdout, self._counted = holdout, counted
+
+    def process(self, shard: Shard) -> Iterator[PieceCounts]:
+        for piece in shard:
+            found, tags = PieceCounts(piece.file.path, piece.number), collections.Counter[str]()
+            for counts in self._count(piece, found):
+                data = pack_counts(counts)
+                # Named by content, so a retried bundle writes the same file again.
+                found.digests.append(hashlib.sha256(data).hexdigest()[:32])
+                storage.write(self._prefix + found.digests[-1], data)
+                tags.update(counts.sources.get(piece.file.name, {}))
+            found.tags = dict(tags)
+            yield found
+
+    def _count(self, piece: Piece, found: PieceCounts) -> Iterator[Counts]:
+        """Counts in parts of bounded size. Only a fault in reading is the piece's problem."""
+        batches = self._searched(piece, found)
+        try:
+            if piece.file.path in self._counted:
+                collections.deque(batches, maxlen=0)
+                return
+            counter = Counter()
+            for batch in batches:
+                if counter.entries >= FLUSH_ENTRIES:
+                    yield counter.counts()
+                    counter = Counter()
+                counter.add(batch)
+                metrics.WORDS.inc(batch.word_count)
+                metrics.SENTENCES.inc(batch.sentence_count)
+            yield counter.counts()
+        except (InputError, storage.StorageError) as error:
+            found.problem = str(error)
+
+    def _searched(self, piece: Piece, found: PieceCounts) -> Iterator[Batch]:
+        for chunk in piece.chunks(self._options, gold=True):
+            batch = chunk.batch()
+            numbers, words = self._holdout.found_in(batch)
+            found.shared.update(numbers)
+            found.shared_words += words
+            found.words += batch.word_count
+            if batch.tags is not None and batch.word_count:
+                tag = batch.data[slice(*batch.tags[-1])]
+                found.cut_tag = tag.decode() if chunk.data.endswith(tag) else None
+            progress.advance(chunk.stored)
+            yield batch
+
+
+@dataclass(eq=False)
+class StoreCounts(beam.PTransform):
+    """Count each piece apart into `prefix` + digest, giving a `PieceCounts` for each.
+
+    Attributes:
+        counted: the paths of files that are only to be searched for the holdout's sentences.
+    """
+
+    shards: Sequence[Shard]
+    options: ReadOptions
+    prefix: str
+    holdout: Sentences
+    counted: frozenset[str]
+
+    def expand(self, begin: beam.pvalue.PBegin) -> beam.PCollection:
+        step = _StoreShard(self.options, self.prefix, self.holdout, self.counted)
+        return (
+            begin
+            | "Shards" >> beam.Create(self.shards).with_output_types(Shard)
+            | "Count" >> beam.ParDo(step)
+        )
+
+
+def _load_change(change: tuple[str | None, int], partitions: int) -> Iterator[tuple[int, Counts]]:
+    path, sign = change
+    if path is None:
+        yield from enumerate([Counts()] * partitions)
+        return
+    for number, part in enumerate(load_counts(path).partition(partitions)):
+        yield number, part if sign > 0 else part.negated()
+
+
+def _update(
+    keyed: tuple[int, Counts], old: Sequence[str], new: Sequence[str], shrinks: bool
+) -> tuple[int, Counts]:
+    number, change = keyed
+    total = Counts.merge([load_counts(old[number]), change]) if old else change
+    if shrinks:
+        total = total.without_zeros()
+    storage.write(new[number], pack_counts(total))
+    return number, total
+
+
+@dataclass(eq=False)
+class UpdateTotals(beam.PTransform):
+    """Store and give (number, `Counts`) for each partition of old + added - removed.
+
+    Only the changes are shuffled. Each old partition is read where it is needed.
+
+    Attributes:
+        old, new: a path for each partition. There may be no old ones.
+        added, removed: paths of stored counts.
+    """
+
+    old: Sequence[str]
+    new: Sequence[str]
+    added: Sequence[str]
+    removed: Sequence[str]
+
+    def expand(self, begin: beam.pvalue.PBegin) -> beam.PCollection:
+        changes: list[tuple[str | None, int]] = [(path, 1) for path in self.added]
+        changes += [(path, -1) for path in self.removed]
+        return (
+            begin
+            | "Changes" >> beam.Create(changes or [(None, 0)])
+            | "Load" >> beam.FlatMap(_load_change, len(self.new))
+            | "Merge" >> beam.CombinePerKey(MergeCounts())
+            | "Update" >> beam.Map(_update, self.old, self.new, bool(self.removed))
+        )

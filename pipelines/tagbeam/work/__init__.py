@@ -1,0 +1,1 @@
+"""What a worker does with or without Beam, which nothing here imports."""

@@ -1,0 +1,74 @@
+from functools import partial
+
+import numpy as np
+import pytest
+
+from hmmcore import Settings, Tagger
+from hmmcore.corpus.reading import read_chunks
+from hmmcore.counts.counter import Counter
+from hmmcore.decoding.engine import Engine
+from hmmcore.estimation.estimate import estimate
+from hmmcore.evaluation.score import Score, score
+from hmmcore.formats import ReadOptions
+from hmmcore.kernels.vocabulary import distinct
+
+
+def batches(corpora, name, column=None):
+    (path,) = corpora.glob(f"{name}.*")
+    options = ReadOptions(tag_column=column)
+    chunks = read_chunks(partial(open, path, "rb"), str(path), options, gold=True)
+    return [chunk.batch() for chunk in chunks]
+
+
+def trained(corpora, name, column=None, **settings):
+    counter = Counter()
+    for batch in batches(corpora, f"{name}-train", column):
+        counter.add(batch)
+    return estimate(counter.counts(), Settings(**settings))
+
+
+def accuracy(model, gold):
+    tagger = Tagger(model)
+    return 100 * Score.merge(score(tagger, batch) for batch in gold).accuracy
+
+
+def calibration_error(model, gold):
+    """The mean gap between confidence and accuracy, in ten equal bins."""
+    engine, gaps = Engine(model), np.zeros(10)
+    for batch in gold:
+        decoded, confidences = engine.decode_with_confidences(batch)
+        names, tags = distinct(batch.data, batch.tags)
+        right = np.array(model.tags)[decoded.tags] == np.array(names)[tags]
+        gaps += np.bincount((confidences * 10).astype(int), right - confidences, 10)
+    return np.abs(gaps).sum() / sum(batch.word_count for batch in gold)
+
+
+@pytest.mark.parametrize(
+    ("name", "column", "floor", "most_bytes"),
+    [
+        ("en_ewt", "upos", 95.55, 1_200_000),
+        ("en_ewt", "xpos", 94.7, 1_300_000),
+        ("pt_bosque", None, 96.8, 1_000_000),
+        ("hu_szeged", None, 95.75, 400_000),
+        ("tr_imst", None, 92.9, 500_000),
+        ("vi_vtb", None, 86.9, 300_000),
+        ("brown", None, 97.55, 3_900_000),
+    ],
+)
+def test_dev_accuracy_calibration_and_size_hold(corpora, name, column, floor, most_bytes):
+    model, gold = trained(corpora, name, column), batches(corpora, f"{name}-dev", column)
+    assert accuracy(model, gold) >= floor
+    assert calibration_error(model, gold) <= 0.025
+    assert len(model.to_bytes()) <= most_bytes
+
+
+def test_two_thousand_whole_words_are_nearly_enough(corpora):
+    model = trained(corpora, "en_ewt", whole_words=2000)
+    assert np.count_nonzero(model.lexicon.counts.sizes) == 2000
+    assert accuracy(model, batches(corpora, "en_ewt-dev")) >= 95.3
+
+
+def test_brown_with_all_456_tags_trains_and_tags(corpora):
+    model = trained(corpora, "brown_raw")
+    assert len(model.tags) == 456
+    assert accuracy(model, batches(corpora, "brown_raw-test")) >= 96

@@ -1,0 +1,100 @@
+import io
+from itertools import pairwise
+
+import pytest
+
+import hmmcore
+from hmmcore.corpus.reading import read_chunks
+from hmmcore.errors import ArtifactError, InputError
+from hmmcore.formats import ReadOptions
+from hmmcore.tagging.chunks import tag_chunk
+
+ROW = b"1\tdogs" + b"\t_" * 8 + b"\n"
+# What comes before a bad record, that record, and what follows it.
+FILES = {
+    "x.conllu": (ROW + b"\n\n", b"# c\n" + ROW + b"2\tbad\n\n", b"\n" + ROW),
+    "x.tsv": (b"word\ttag\n", b"a\tX\n\tY\n\n", b"b\tX\n"),
+    "x.vert": (b"a\tX\n\n</s>\n", b"\tY\n</s>\n", b"b\tX\n"),
+    "x.pos": (b"a/X\n\n", b"bad\n", b"\nb/X\n"),
+    "x.tok": (b"a\n", b"caf\xe9\n", b"b"),
+    "x.jsonl": (b'{"text": "a"}\n', b'{"tokens": [1]}\n', b'{"tokens": ["b"]}\n'),
+}
+
+
+@pytest.fixture(scope="module")
+def tagger(sample_sentences):
+    return hmmcore.Tagger(hmmcore.train(sample_sentences))
+
+
+def tagged(tagger, name, data, step, **options):
+    output, rejects = b"", []
+    for start, stop in pairwise([*range(0, len(data), step), None]):
+        where = {"start": start, "stop": stop, "size": 1 + step // 2, "gold": False}
+        for chunk in read_chunks(lambda: io.BytesIO(data), name, ReadOptions(**options), **where):
+            output += b"".join(part.data for part in tag_chunk(chunk, tagger, rejects.append))
+    return output, rejects
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_only_the_bad_record_is_skipped_however_the_file_is_split(tagger, name):
+    before, bad, after = FILES[name]
+    expected, none = tagged(tagger, name, before + after, 999)
+    assert none == []
+    for step in (1, 2, 3, 7, 20, 999):
+        output, (reject,) = tagged(tagger, name, before + bad + after, step)
+        assert output == expected
+        assert reject.element == bad.decode(errors="backslashreplace")
+        assert len(before) <= reject.offset < len(before + bad)
+
+
+def test_a_fault_of_the_whole_file_is_not_skipped(tagger):
+    with pytest.raises(InputError, match="--tag-column"):
+        tagged(tagger, "x.conllu", ROW, 999, tag_column=2)
+
+
+@pytest.mark.parametrize("per_line", [False, True])
+def test_raw_text_gives_one_output_however_it_is_split(tagger, per_line):
+    text = 'He met Mr.\nSmith, an acquaintance. \r\nand "so"\non.\n \n\nIt is extraordinary!\n) Yes'
+    results = [
+        tagged(tagger, "x.txt", text.encode(), step, sentence_per_line=per_line)
+        for step in range(1, len(text) + 1)
+    ]
+    assert results == [(results[-1][0], [])] * len(text)
+
+
+def test_prose_with_no_blank_lines_is_not_one_record(tagger):
+    output, _ = tagged(tagger, "x.txt", b"Dogs bark.\nIt is extraordinary.\n" * 70_000, 1 << 19)
+    assert output.count(b"# sent_id") == 140_000
+
+
+def test_a_sentence_of_100_000_words_is_tagged_and_a_much_longer_one_is_rejected(tagger):
+    rows = [b"%d\tdog\t_\t_\t_\t_\t_\t_\t_\t%s\n" % (n, b"x" * 80) for n in range(1, 130_000)]
+    text = b"".join([*rows[:100_000], b"\n", *rows])
+    output, (reject,) = tagged(tagger, "x.conllu", text, len(text))
+    assert output.count(b"\tdog\t") == 100_000
+    assert "more than 120,000 words" in reject.reason
+
+
+def test_python_tags_a_raw_string(tagger):
+    words = [["Dogs", "bark", "."], ["So", "do", "foxes"]]
+    assert tagger.tag_text("Dogs bark. So do\nfoxes") == tagger.tag_sents(words)
+    assert tagger.tag_text(" ") == []
+    with pytest.raises(TypeError, match="expected a string"):
+        tagger.tag_text(words[0])
+    with pytest.raises(InputError, match="surrogate"):
+        tagger.tag_text("a\ud800")
+
+
+def test_a_table_is_refused_whole_and_a_later_row_alone_however_it_is_split(tagger):
+    good, bad = b"a\tNOUN\nb\t_\n\n", b"a\tDET\ndogs\tsee above\n\n"
+    for step in (1, 5, 20, 999):
+        with pytest.raises(InputError, match="column 2 holds 'dog'"):
+            tagged(tagger, "x.tsv", b"\n\ndogs\tdog\n\n" + good, step)
+        output, (reject,) = tagged(tagger, "x.tsv", good + bad + good, step)
+        assert (reject.element, output.count(b"\n\n")) == (bad.decode(), 2)
+
+
+@pytest.mark.parametrize("load", [hmmcore.Model.load, hmmcore.Tagger.load])
+def test_loading_a_folder_says_how_to_load_a_registry(load, tmp_path):
+    with pytest.raises(ArtifactError, match=r"is a folder.*tagbeam\.models\.load_model"):
+        load(tmp_path)
