@@ -10,7 +10,7 @@ from hmmcore.corpus.boundaries import owned_by_range, whole_records, with_offset
 from hmmcore.corpus.chunk import Chunk, check_text, located
 from hmmcore.corpus.labels import label_of
 from hmmcore.errors import InputError
-from hmmcore.files.streams import COMPRESSIONS, decompressed_blocks, plain_blocks, transcoded
+from hmmcore.files.streams import COMPRESSIONS, stored_blocks, transcoded
 from hmmcore.formats.base import Format
 from hmmcore.formats.choosing import FORMATS, named_format, output_format, recognise
 from hmmcore.formats.options import ReadOptions
@@ -109,10 +109,7 @@ def _format_to_tag(name: str, options: ReadOptions) -> Format:
 
 
 def _text_blocks(file: BinaryIO, name: str, options: ReadOptions, size: int) -> Iterator[bytes]:
-    if compression := _name_parts(name)[2]:
-        blocks = decompressed_blocks(file, name, compression, size)
-    else:
-        blocks = plain_blocks(file, size)
+    blocks = stored_blocks(file, name, size)
     return blocks if options.encoding == "utf-8" else transcoded(blocks, name, options.encoding)
 
 

@@ -5,6 +5,7 @@ import io
 import select
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from posixpath import splitext
 from typing import Any, BinaryIO
 
 from hmmcore.errors import InputError
@@ -16,7 +17,15 @@ _PAUSE = 0.002
 _COMPRESSED_BLOCK = 1 << 17
 
 
-def plain_blocks(file: BinaryIO, size: int) -> Iterator[bytes]:
+def stored_blocks(file: BinaryIO, name: str, size: int) -> Iterator[bytes]:
+    """Decompressed, if the name says so."""
+    suffix = splitext(name)[1].lower()
+    if suffix in COMPRESSIONS:
+        return _decompressed_blocks(file, name, suffix, size)
+    return _plain_blocks(file, size)
+
+
+def _plain_blocks(file: BinaryIO, size: int) -> Iterator[bytes]:
     """Blocks of at most `size` bytes. A pipe's blocks end early where its writer pauses."""
     if isinstance(file, io.BufferedReader) and not file.seekable():
         return iter(lambda: _read_until_pause(file, size), b"")
@@ -74,7 +83,7 @@ class _Streams(io.RawIOBase):
         return data
 
 
-def decompressed_blocks(file: BinaryIO, name: str, suffix: str, size: int) -> Iterator[bytes]:
+def _decompressed_blocks(file: BinaryIO, name: str, suffix: str, size: int) -> Iterator[bytes]:
     """Damage to any stream is an error, as is a missing end, which Beam would not notice."""
     unpacked: io.BufferedIOBase
     damage: type[Exception]

@@ -143,10 +143,12 @@ class Columns(PlainFormat):
             remedy = f"--tag-column {layout.width + 1} to put the tags in a new column"
         if may_be_tag and layout.claim(tag, options.default_column, True) is Claim.TAGS:
             remedy += f", or --tag-column {tag + 1} if the column holds tags of another set"
-        if "\t" not in row.text:
+        if " " in cell:
+            remedy = (
+                f"that column alone, as a .txt file, if it is the text to tag. Or pass {remedy}"
+            )
+        elif "\t" not in row.text:
             remedy += ". If it is part of the word, use tabs between the columns"
-        elif not may_be_tag and any(map(str.isalpha, cell)):
-            remedy += ". If the column is the text to tag, save it alone in a .txt file"
         return Fault(
             offset,
             f"column {tag + 1}{name} holds {quoted(cell)}, which is not a tag of the model, and "

@@ -20,8 +20,8 @@ from hmmcore.text.batch import Batch
 # No tag; the model's; another set's; spelled like the model's, which may lack it; anything else.
 _EMPTY, _OWN, _FOREIGN, _DOUBTFUL, _DATA = range(5)
 _PLACEHOLDERS = frozenset("x xx xxx na n/a nan nil none null tbd todo unk unknown".split())  # noqa: SIM905
-# As in NN, PRP$, -LRB- and NN1. B-PER and I-NP mark spans, which is another kind of annotation.
-_CAPITALS = re.compile(r"(?![BI]-)[^\w\s]*(?:[A-Z]{1,6}\d{0,2}(?:[-_+:.$*|/=]+|\Z))+", re.ASCII)
+# As in NN, PRP$, -LRB- and NN1. B-PER, I-NP and O mark spans, which is another kind of annotation.
+_CAPITALS = re.compile(r"(?![BI]-|O\Z)[^\w\s]*(?:[A-Z]{1,6}\d{0,2}(?:[-_+:.$*|/=]+|\Z))+", re.ASCII)
 _PART = re.compile(r"[^\W_]+")
 # A table with no blank lines is one sentence, so a long one is judged in stretches.
 _STRETCH = 20

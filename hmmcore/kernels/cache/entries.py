@@ -51,7 +51,7 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
         self._target = None
         try:
             name = self._name(signature, context)
-        except OSError as error:
+        except Exception as error:  # Naming and saving rest on numba's insides, which may change.
             self._announce(str(error))
             return None
         refusals = []
@@ -81,6 +81,8 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
             folder.write(self._target, name, serialize.dumps(result._reduce()))
         except OSError as error:
             self._announce(_reason(self._target, error))
+        except Exception as error:
+            self._announce(str(error))
 
     def _name(self, signature: Any, context: Any) -> str:
         function = self._function

@@ -7,7 +7,7 @@ import posixpath
 from collections import defaultdict
 
 from hmmcore.errors import InputError
-from hmmcore.files.streams import COMPRESSIONS, decompressed_blocks, plain_blocks
+from hmmcore.files.streams import COMPRESSIONS, stored_blocks
 from tagbeam import storage
 from tagbeam.inputs.matching import InputFile, Inputs, match_inputs
 from tagbeam.inputs.treebanks import Purpose, part_of, serving
@@ -31,7 +31,7 @@ def corpus_files(inputs: Inputs, purpose: Purpose = "training") -> list[InputFil
             for file in serving(purpose, source, match_inputs(source))
         }
         files = [file for file in files if storage.identity(file.path) in meant]
-        if purpose == "training" and {"train", "test"} <= set(map(part_of, files)):
+        if purpose != "scoring" and {"train", "test"} <= set(map(part_of, files)):
             tests = some_of([file.name for file in files if part_of(file) == "test"])
             _log.warning("Training reads a test set too: %s. Its folder would leave it out.", tests)
     return _without_copies(files, set(sources))
@@ -69,13 +69,9 @@ def _without_copies(files: list[InputFile], named: set[str]) -> list[InputFile]:
 
 
 def _digest(file: InputFile) -> bytes:
-    """Of all that a file holds when it is decompressed: a grown file differs only at its end."""
+    """Of what a file holds when it is decompressed."""
     digest = hashlib.sha256()
     with storage.reporting("read", file.name), storage.open_file(file.path) as stored:
-        if suffix := file.path.removeprefix(plain_path(file)).lower():
-            blocks = decompressed_blocks(stored, file.name, suffix, _BLOCK)
-        else:
-            blocks = plain_blocks(stored, _BLOCK)
-        for block in blocks:
+        for block in stored_blocks(stored, file.name, _BLOCK):
             digest.update(block)
     return digest.digest()

@@ -13,10 +13,10 @@ from hmmcore.files.streams import COMPRESSIONS
 from tagbeam.inputs.matching import InputFile
 from tagbeam.wording import some_of
 
-Purpose = Literal["training", "scoring"]
+Purpose = Literal["training", "retraining", "scoring"]
 
 # The parts that serve each purpose. A treebank gives the first that it has.
-_SERVING = {"training": ("train",), "scoring": ("test", "dev")}
+_SERVING = {"training": ("train",), "retraining": ("train",), "scoring": ("test", "dev")}
 _STEM = r"(?P<treebank>.+)-ud-(?P<part>train|dev|test)(-[\w-]+)?"
 _COMPRESSED = f"({'|'.join(map(re.escape, COMPRESSIONS))})?"
 _PART = re.compile(rf"{_STEM}\.conllu{_COMPRESSED}", re.IGNORECASE)
@@ -39,7 +39,7 @@ def serving(purpose: Purpose, source: str, files: list[InputFile]) -> list[Input
     parts = [file for file in files if part_of(file) and not _picks(source, file)]
     if not parts:
         return files
-    others = _in_no_part(parts, files)
+    others = _in_no_part(parts, files, grows=purpose == "retraining")
     treebanks: dict[str, list[InputFile]] = defaultdict(list)
     for file in parts:
         if file not in others:
@@ -80,21 +80,25 @@ def _picks(source: str, file: InputFile) -> bool:
     return source == file.name or (fnmatchcase(name, last) and not fnmatchcase(folder, last))
 
 
-def _in_no_part(parts: Sequence[InputFile], files: Sequence[InputFile]) -> set[InputFile]:
+def _in_no_part(
+    parts: Sequence[InputFile], files: Sequence[InputFile], grows: bool
+) -> set[InputFile]:
     """What else comes with treebanks: their papers, raw text and working sources.
 
     A folder that has a treebank's papers is that treebank's own, with all that is below it. In any
-    other, the files beside the parts are the user's corpus.
+    other, and in a corpus that `grows`, the files beside the parts are the user's.
     """
     homes = {posixpath.dirname(file.path) for file in parts}
     places = {file: posixpath.split(file.path) for file in files}
-    owned = homes & {folder for folder, name in places.values() if _PAPERS.fullmatch(name)}
+    owned = homes & {
+        folder for folder, name in places.values() if _PAPERS.fullmatch(name) and not grows
+    }
     closed = tuple(f"{home}/" if home in owned else f"{home}/{_WORKING_FOLDER}/" for home in homes)
     return {
         file
         for file, (folder, name) in places.items()
         if (folder if part_of(file) else file.path).startswith(closed)
         or (folder in homes and _RAW_PART.fullmatch(name))
-        # The papers of a collection of treebanks.
-        or (_PAPERS.fullmatch(name) and any(home.startswith(f"{folder}/") for home in homes))
+        # The papers of a treebank, or of a collection of them.
+        or (_PAPERS.fullmatch(name) and any(f"{home}/".startswith(f"{folder}/") for home in homes))
     }

@@ -133,4 +133,4 @@ def _summary(report: Report) -> Iterator[str]:
     else:
         yield f"Nothing new. {stays}"
     if any(rejection.kind == "quarantined" for rejection in report.rejected):
-        yield "Correct or remove the files in quarantine, or pass --force to take them as they are."
+        yield "Correct, remove or restore what is in quarantine, or pass --force to take it in."

@@ -3,10 +3,13 @@
 import collections
 import hashlib
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from hmmcore.counts.counter import Counter
+from hmmcore.counts.counts import Counts
 from hmmcore.errors import ArtifactError, InputError, SettingsError
 from hmmcore.evaluation.score import Score, score
 from hmmcore.formats.options import ReadOptions
@@ -61,6 +64,13 @@ class Holdout:
             raise InputError("the holdout has no tagged words. Check it and --tag-column.")
         self.digest = digest_of(content.digest(), options, RELEASE)
         self.sentences = Sentences.of(self._batches())
+
+    @cached_property
+    def counts(self) -> Counts:
+        counter = Counter()
+        for batch in self._batches():
+            counter.add(batch)
+        return counter.counts()
 
     def score(self, model: Model) -> Score:
         tagger = Tagger(model)

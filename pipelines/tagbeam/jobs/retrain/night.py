@@ -47,7 +47,7 @@ def retrain(
         settings, reading: the fields of `Settings` and `ReadOptions` that the user gave.
         tolerance: in points.
     """
-    files = corpus_files(corpus, "training")
+    files = corpus_files(corpus, "retraining")
     gold_files = corpus_files(holdout, "scoring")
     check_apart(gold_files, files)
     with writing(registry, create=True) as writer:
@@ -105,19 +105,21 @@ class _Night:
         known = tags_of(self.registry)
         reader = Reader(self.registry, self.options.reading, self.holdout.sentences, self.runner)
         surveyor = Surveyor(reader, force=self.force, verify=verify)
-        found = surveyor.survey(corpus, known, self.holdout.tags)
+        found = surveyor.survey(corpus, known, self.holdout)
         before = ledger.accepted
         if verify:
             ledger.totals = None
         if found.tainted and not self.force and not self._purge(found):
             return found
-        report.best_version, report.best_accuracy = ledger.best, ledger.rivals.get(ledger.best or 0)
+        if not (found.tainted and self._is_current(found.files)):
+            report.best_version = ledger.best
+            report.best_accuracy = ledger.rivals.get(ledger.best or 0)
         if self._is_current(found.files):
             ledger.accept(found.files)
         elif _words(found.files):
             self._judge(found)
         elif found.left_out or found.quarantine or found.emptied:
-            report.outcome, report.reason = "refused", "no tagged text could be read"
+            report.outcome, report.reason = "refused", "no file with tagged text is left"
         else:
             raise InputError("the corpus has no tagged words. Check it and --tag-column.")
         report.removed = sorted(before.keys() - ledger.accepted.keys())
@@ -148,7 +150,7 @@ class _Night:
         }
         if 2 * _words(rest) < _words(ledger.accepted):
             self.report.outcome = "refused"
-            self.report.reason = "most of the corpus shares sentences with the holdout"
+            self.report.reason = "most of the corpus is in the holdout"
             return False
         ledger.rivals = {}
         self._judge(Survey(rest))

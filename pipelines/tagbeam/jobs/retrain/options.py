@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from hmmcore.formats.options import ReadOptions
 from hmmcore.settings import Settings
 from tagbeam.registry.ledger import MadeWith
+from tagbeam.registry.stored import RegistryError
 
 RELEASE = next((each.version for each in metadata.distributions(name="tagbeam")), "not installed")
 
@@ -19,7 +20,12 @@ class Options(NamedTuple):
     @classmethod
     def remembered(cls, made_with: MadeWith) -> "Options":
         """An option that the registry's release did not have is at its default."""
-        return cls(Settings(**made_with.settings), ReadOptions(**made_with.reading_options))
+        try:
+            return cls(Settings(**made_with.settings), ReadOptions(**made_with.reading_options))
+        except TypeError:
+            raise RegistryError(
+                f"the registry has options of tagbeam {made_with.tagbeam}. Upgrade tagbeam."
+            ) from None
 
     @property
     def made_with(self) -> MadeWith:

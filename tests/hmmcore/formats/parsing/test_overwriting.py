@@ -121,3 +121,8 @@ def test_wordtag_of_another_set_is_retagged(tag):
 def test_tags_that_refine_the_models_are_replaced(tag):
     text = "a/nn b/vb ./.\nc/vb-hl d/fw-nn e/vb-hl\n"
     assert tag("x.pos", text, SMALL) == "a/nn b/vb ./nn-tl\nc/nn d/vb e/nn-tl\n"
+
+
+def test_entity_labels_without_their_prefixes_are_not_overwritten(tag):
+    with pytest.raises(InputError, match="column 2 holds 'O'"):
+        tag("x.tsv", "John\tPER\nlives\tO\nin\tO\nParis\tLOC\n")

@@ -27,13 +27,13 @@ class Reading:
     """A file that could be read whole.
 
     Attributes:
-        copied: the share of its words that are in sentences of the holdout.
+        is_copy: whether most of its words are in sentences of the holdout.
         tags, cut_tag: as for `tagsets.objection`. Empty if it was only searched.
     """
 
     counted: Counted
     is_empty: bool = False
-    copied: float = 0.0
+    is_copy: bool = False
     tags: collections.Counter[str] = field(default_factory=collections.Counter)
     cut_tag: str | None = None
 
@@ -104,6 +104,6 @@ class Reader:
             sorted({number for part in parts for number in part.shared}),
         )
         words = sum(part.words for part in parts)
-        copied = sum(part.shared_words for part in parts) / max(words, 1)
+        is_copy = 2 * sum(part.shared_words for part in parts) > words
         cut_tag = next((part.cut_tag for part in parts if part.cut_tag), None)
-        return Reading(counted, not words, copied, tags, cut_tag)
+        return Reading(counted, not words, is_copy, tags, cut_tag)

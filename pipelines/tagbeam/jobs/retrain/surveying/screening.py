@@ -4,31 +4,50 @@ import collections
 from collections.abc import Collection, Iterator, Mapping
 from functools import partial
 
+from hmmcore.counts.counts import Counts
 from hmmcore.counts.foreign_tags import TagCounts, objection, share_among
 from hmmcore.text.overlap import Sentences
+from tagbeam.jobs.retrain.gate import Holdout
 from tagbeam.jobs.retrain.surveying.reading import Reading, stored_counts
+from tagbeam.registry.ledger import Counted
 from tagbeam.registry.store import Writer
+
+# A copy has this share of its words, each with the tags around it, in the holdout too.
+_COPIED, _FEWEST_WORDS = 0.9, 30
 
 
 def leaks(
-    files: Mapping[str, Reading], accepted: Collection[str], holdout: Sentences
+    files: Mapping[str, Reading], cleared: Collection[str], holdout: Sentences, *, force: bool
 ) -> Iterator[tuple[str, str]]:
     """The files to leave out, with the reason, so that the rest share only a few by chance.
 
-    The sentences of all files count together, or a holdout could leak in a little at a time.
+    The sentences of all files count together, or a holdout could leak in a little at a time. Those
+    of the `cleared` files were let in on an earlier night. `force` lets in all but copies.
     """
-    shared: set[int] = set()
     sharing = {path: each.counted.shared for path, each in files.items() if each.counted.shared}
-    for path in sorted(sharing, key=lambda path: (path not in accepted, len(sharing[path]), path)):
-        if files[path].copied > 0.5 or holdout.beyond_chance(shared.union(sharing[path])):
+    earlier = {number for path in cleared for number in sharing.pop(path, ())}
+    shared = set() if holdout.beyond_chance(earlier) else earlier
+    for path in sorted(sharing, key=lambda path: (len(sharing[path]), path)):
+        together = shared | set(sharing[path]) - earlier
+        if files[path].is_copy or (holdout.beyond_chance(together) and not force):
+            remedy = "remove the file" if files[path].is_copy else "pass --force"
             yield (
                 path,
                 f"{path}: has {len(sharing[path]):,} of the holdout's {len(holdout.hashes):,} long "
-                "sentences, so the gate would test the model on its own training text. "
-                "Take them out of the corpus or out of the holdout.",
+                "sentences, so the gate would test the model on its own training text. Take them "
+                f"out of the holdout, or {remedy}.",
             )
         else:
-            shared.update(sharing[path])
+            shared = together
+
+
+def was_copy(registry: Writer, counted: Counted, holdout: Holdout) -> bool:
+    """Whether a text that is gone was part of the holdout, as far as its counts show."""
+    if not _FEWEST_WORDS <= counted.words * _COPIED <= holdout.tags.total():
+        return False
+    own = Counts.merge(stored_counts(registry, counted))
+    beyond = Counts.merge([own, holdout.counts.negated()]).table("contexts").values
+    return bool(beyond[beyond > 0].sum() <= (1 - _COPIED) * counted.words)
 
 
 def foreign_tags(

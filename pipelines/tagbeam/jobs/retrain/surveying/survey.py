@@ -8,9 +8,10 @@ from hmmcore.counts.foreign_tags import TagCounts
 from hmmcore.errors import ArtifactError
 from tagbeam import storage
 from tagbeam.inputs.matching import InputFile
+from tagbeam.jobs.retrain.gate import Holdout
 from tagbeam.jobs.retrain.options import RELEASE, Options
 from tagbeam.jobs.retrain.surveying.reading import Reader, Reading, stored_counts
-from tagbeam.jobs.retrain.surveying.screening import foreign_tags, leaks
+from tagbeam.jobs.retrain.surveying.screening import foreign_tags, leaks, was_copy
 from tagbeam.registry.ledger import Counted, Held, contents
 from tagbeam.registry.moves import moves, renamed
 
@@ -29,7 +30,7 @@ class Survey:
         files: the candidate's.
         quarantine: what remains of the registry's, and what was held back tonight.
         left_out: files that every night will look at again.
-        tainted: those of them that the current version is made of, and that leak the holdout.
+        tainted: the current version's files that are copies from the holdout, gone or not.
         emptied: files that had words, and have none now.
     """
 
@@ -63,7 +64,7 @@ class Surveyor:
                 and (not verify or self._loads(counted))
             }
 
-    def survey(self, corpus: list[InputFile], known: TagCounts, holdout_tags: TagCounts) -> Survey:
+    def survey(self, corpus: list[InputFile], known: TagCounts, holdout: Holdout) -> Survey:
         """`known` has the tags of the current model, if there is one."""
         found, present = self._found, self._read(corpus)
         empty = {path for path, reading in present.items() if reading.is_empty}
@@ -71,12 +72,12 @@ class Surveyor:
         self._follow_moves(present)
         found.emptied = sorted(empty & self._ledger.accepted.keys())
         self._keep_held(present)
-        self._leave_out_leaks(present)
+        self._leave_out_leaks(present, holdout)
         if not self._force:
             changed = {
                 path: each for path, each in present.items() if self._has_changed(path, each)
             }
-            for path, reason in foreign_tags(self._reader.registry, changed, known, holdout_tags):
+            for path, reason in foreign_tags(self._reader.registry, changed, known, holdout.tags):
                 found.quarantine[path] = Held.of(present.pop(path).counted, reason)
 
         for path, reading in present.items():
@@ -144,11 +145,22 @@ class Surveyor:
                 reason = by_content[reading.counted.digest].reason
                 found.quarantine[path] = Held.of(present.pop(path).counted, reason)
 
-    def _leave_out_leaks(self, present: dict[str, Reading]) -> None:
-        accepted = {path for path, each in present.items() if not self._has_changed(path, each)}
-        for path, reason in list(leaks(present, accepted, self._reader.holdout)):
-            self._found.left_out[path] = Rejection(path, "holdout", reason)
-            self._found.tainted |= accepted & {path}
+    def _leave_out_leaks(self, present: dict[str, Reading], holdout: Holdout) -> None:
+        """Old counts that leak stay, unless they are a copy's: dropping others would do harm."""
+        found, registry = self._found, self._reader.registry
+        same = {path for path, each in present.items() if not self._has_changed(path, each)}
+        unchecked = {p: c for p, c in self._usable.items() if c.holdout != holdout.sentences.digest}
+        found.tainted = {
+            path
+            for path, old in unchecked.items()
+            if (present[path].is_copy if path in same else was_copy(registry, old, holdout))
+        }
+        for path in found.tainted & found.quarantine.keys():
+            if not found.quarantine[path].stamp:
+                del found.quarantine[path]
+        cleared = same.intersection(self._usable) - unchecked.keys()
+        for path, reason in list(leaks(present, cleared, holdout.sentences, force=self._force)):
+            found.left_out[path] = Rejection(path, "holdout", reason)
             del present[path]
 
     def _has_changed(self, path: str, reading: Reading) -> bool:

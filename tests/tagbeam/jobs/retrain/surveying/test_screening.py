@@ -124,8 +124,40 @@ def test_a_version_that_was_trained_on_a_new_holdout_is_replaced_and_the_gate_st
     assert begun.night()["outcome"] == "unchanged"
 
 
-def test_a_holdout_that_was_sampled_from_the_whole_corpus_leaves_the_model_alone(begun):
+def test_a_holdout_that_shares_a_little_with_the_live_model_costs_it_no_file(begun, heldout):
     a, b, *_ = begun.parts
-    begun.put("../gold", a[:20] + b[:20])
+    begun.put("../gold", heldout + b[:9])
+    for _ in range(2):
+        assert begun.night("--keep", 1, code=3)["rejected"] == {"b": "holdout"}
+    begun.night("--force")
+    assert begun.night()["outcome"] == "unchanged"
+    assert begun.serves(a, b)
+
+
+@pytest.mark.parametrize("edited", [False, True])
+def test_a_file_that_went_into_the_holdout_leaves_the_model_whatever_became_of_it(begun, edited):
+    a, b, c, d, *_ = begun.parts
+    begun.put("c", c)
+    begun.night()
+    begun.put("../gold", c)
+    begun.put("c", c + d[:1]) if edited else begun.remove("c")
+    assert begun.night(code=3 * edited)["removed"] == ["c"]
+    assert begun.serves(a, b)
+
+
+def test_a_holdout_that_is_the_corpus_leaves_the_model_alone(begun):
+    a, b, *_ = begun.parts
+    begun.put("../gold", a + b)
     assert "most of the corpus" in begun.night(code=3)["reason"]
     assert begun.serves(a, b)
+
+
+def test_new_files_in_a_treebanks_folder_are_taken_in(site):
+    a, b, c, *_ = site.parts
+    for name, sentences in {"xx-ud-train.conllu": a, "xx-ud-test.conllu": b, "new": c}.items():
+        rows = (f"{n}\t{w}\t_\t{t}" + "\t_" * 6 for s in sentences for n, (w, t) in enumerate(s, 1))
+        Path(site.corpus, name).write_text("\n".join(rows))
+    Path(site.corpus, "README.md").write_text("# A treebank")
+    site.command[2] = site.corpus
+    site.night()
+    assert site.serves(a, c)
