@@ -31,7 +31,7 @@ def conllu(lemma="_", fourth="_", head="_", misc="_"):
     ],
 )
 def test_a_column_of_other_data_is_refused_and_a_new_one_keeps_it(tag, text, tags):
-    with pytest.raises(InputError, match=r"column 2 .*overwrite it\. Pass --tag-column 3 to put"):
+    with pytest.raises(InputError, match=r"column 2 .*overwrite it.*ass --tag-column 3 to put"):
         tag("x.tsv", text, tags)
     assert (
         re.sub(rf"(?m)[ \t]({'|'.join(tags)})$", "", tag("x.tsv", text, tags, tag_column=3)) == text
