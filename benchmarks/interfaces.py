@@ -18,6 +18,8 @@ from hmmcore import Model, Tagger
 from hmmcore.corpus.reading import read_chunks
 from hmmcore.counts.counter import Counter
 from hmmcore.formats import ReadOptions
+from hmmcore.formats.options import WriteOptions
+from hmmcore.tagging.chunks import ChunkTagger
 from tagbeam.inputs.matching import match_inputs
 from tagbeam.work.shards import Piece
 from tagbeam.work.tag_loop import tag_chunks
@@ -61,14 +63,14 @@ def tag(model: str, text: Path) -> Timer:
 def file(model: str, text: Path, confidence: bool = False) -> Timer:
     def run(tagger: Tagger) -> None:
         with text.with_suffix(".out").open("wb") as output:
-            chunks = Piece(*match_inputs(text)).chunks(options, gold=False)
-            tag_chunks(chunks, tagger, output.write)
+            chunks = Piece(*match_inputs(text)).chunks(ReadOptions(), writing)
+            tag_chunks(chunks, ChunkTagger(tagger, writing), output.write)
 
     def prepare() -> Callable[[], None]:
         text.with_suffix(".out").unlink(missing_ok=True)
         return partial(run, Tagger.load(model))
 
-    options = ReadOptions(confidence=confidence)
+    writing = WriteOptions(confidence=confidence)
     return prepare
 
 

@@ -1,4 +1,9 @@
-"""Errors that a user can act on. Each message gives the place, the cause and the next step."""
+"""Errors that a user can act on. Each message gives the place, the cause and the next step.
+
+A message names an option as Python does, in backticks. The commands respell it as their flag.
+"""
+
+from collections.abc import Iterable
 
 
 class TaggerError(ValueError):
@@ -15,3 +20,7 @@ class ArtifactError(TaggerError):
 
 class SettingsError(TaggerError):
     """Options are out of range or contradict each other."""
+
+
+def one_of(values: Iterable[str]) -> str:
+    return "|".join(map(repr, values))

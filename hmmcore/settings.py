@@ -35,15 +35,15 @@ class Settings:
             raise SettingsError(f"unknown preset {self.preset!r}. Choose {' or '.join(PRESETS)}.")
         count = self.whole_words
         if count not in (None, "all") and not (type(count) is int and 0 <= count < 2**63):
-            raise SettingsError(f"--whole-words takes a number from 0 or 'all', not {count!r}.")
+            raise SettingsError(f"`whole_words` takes a number from 0 or 'all', not {count!r}.")
         if self.preset == "paper":
             self._complete_paper()
             return
-        for flag, value in (("--ending-length", self.ending_length), ("--strategy", self.strategy)):
+        for name, value in (("ending_length", self.ending_length), ("strategy", self.strategy)):
             if value is not None:
                 raise SettingsError(
-                    f"{flag} means nothing for the default preset. "
-                    "Leave it out, or add --preset paper."
+                    f"`{name}` means nothing for the default preset. "
+                    "Leave it out, or add `preset='paper'`."
                 )
 
     def _complete_paper(self) -> None:
@@ -52,6 +52,6 @@ class Settings:
                 object.__setattr__(self, name, value)
         length = self.ending_length
         if not (type(length) is int and 1 <= length <= MAX_ENDING_LENGTH):
-            raise SettingsError(f"--ending-length takes 1 to {MAX_ENDING_LENGTH}, not {length!r}.")
+            raise SettingsError(f"`ending_length` takes 1 to {MAX_ENDING_LENGTH}, not {length!r}.")
         if self.strategy not in STRATEGIES:
-            raise SettingsError(f"--strategy takes A, B, C or D, not {self.strategy!r}.")
+            raise SettingsError(f"`strategy` takes A, B, C or D, not {self.strategy!r}.")

@@ -46,7 +46,7 @@ class _EndFinder:
                 raise Fault(
                     offset - self._run,
                     f"no sentence break in {self._end.limit >> 20} MB, the limit for one record. "
-                    f"End each sentence with {self._end.name}, or pass another --format.",
+                    f"End each sentence with {self._end.name}, or pass another `format`.",
                 )
         rest = text[found.end() :] if found else text
         filled = len(rest.rstrip(b" \t\r"))

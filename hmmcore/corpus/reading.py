@@ -9,11 +9,11 @@ from typing import BinaryIO
 from hmmcore.corpus.boundaries import owned_by_range, whole_records, with_offsets
 from hmmcore.corpus.chunk import Chunk, check_text, located
 from hmmcore.corpus.labels import label_of
-from hmmcore.errors import InputError
+from hmmcore.errors import InputError, one_of
 from hmmcore.files.streams import COMPRESSIONS, stored_blocks, transcoded
 from hmmcore.formats.base import Format
 from hmmcore.formats.choosing import FORMATS, named_format, output_format, recognise
-from hmmcore.formats.options import ReadOptions
+from hmmcore.formats.options import ReadOptions, WriteOptions
 from hmmcore.formats.parsing.faults import Fault
 from hmmcore.formats.parsing.scanning import count_lines
 from hmmcore.kernels.arrays import as_array
@@ -28,11 +28,11 @@ def splittable(name: str, options: ReadOptions) -> bool:
     return not _name_parts(name)[2] and options.encoding == "utf-8"
 
 
-def output_name(name: str, options: ReadOptions) -> str:
+def output_name(name: str, options: ReadOptions, writing: WriteOptions) -> str:
     """The name for the tagged file: not compressed, and with a new extension for a new format."""
     stem, suffix, _ = _name_parts(name)
     format = _format_to_tag(name, options)
-    target = output_format(format, options)
+    target = output_format(format, writing)
     return stem + (suffix if target is format else target.suffixes[0])
 
 
@@ -59,7 +59,6 @@ def read_chunks(
         label: starts each new sentence ID. A job with several files takes it from `labels_of`.
     """
     label = label or label_of(name.rpartition("/")[2])
-    size = max(size // (options.n_best or 1), 1)  # Its output is as many times larger.
     ranged = start > 0 or stop is not None
     if ranged and not splittable(name, options):
         raise ValueError(f"{name} can only be read whole")
@@ -103,7 +102,7 @@ def _format_to_tag(name: str, options: ReadOptions) -> Format:
     format = named_format(_name_parts(name)[1], options, gold=False)
     if format is None:
         raise InputError(
-            f"{name}: the name does not show the format. Pass --format {'|'.join(FORMATS)}."
+            f"{name}: the name does not show the format. Pass `format={one_of(FORMATS)}`."
         )
     return format
 

@@ -5,7 +5,19 @@ from dataclasses import replace
 import numpy as np
 
 from hmmcore.counts.counts import Counts, bucket_of
-from hmmcore.counts.table import GAP, Table, key_of
+from hmmcore.counts.table import (
+    BETWEEN,
+    CONTEXTS,
+    ENDINGS,
+    GAP,
+    LEADING,
+    NEIGHBOURS,
+    PAIRS,
+    TRIGRAMS,
+    WORDS,
+    Table,
+)
+from hmmcore.kernels.arrays import key_of
 from hmmcore.kernels.compiled import I64
 from hmmcore.text.spelling import keys_of
 
@@ -16,19 +28,19 @@ WIDE_WORDS = 32
 
 
 def condense(counts: Counts) -> Counts:
-    """The tables that `Counts` lists.
+    """The tables that estimation reads.
 
     `counts` must be whole, or one complete part of `Counts.partition`. No rule here looks beyond a
     bucket, so the condensed parts add up to the condensed whole.
     """
-    if "contexts" not in counts.tables:
+    if CONTEXTS not in counts.tables:
         return counts
-    contexts = counts.table("contexts")
+    contexts = counts.table(CONTEXTS)
     row, tag, values = contexts.row, contexts.tag, contexts.values
-    sides = Table.joined(
+    sides = Table.merged(
         [
-            Table.summed(key_of(row, tag, before=contexts.before), values, in_runs=True),
-            Table.summed(key_of(row, tag, after=contexts.after), values),
+            Table.summed(key_of(row, tag, contexts.before, GAP), values, in_runs=True),
+            Table.summed(key_of(row, tag, GAP, contexts.after), values),
         ]
     )
     sides = sides.where((sides.before != GAP) | (sides.after != GAP))
@@ -37,16 +49,16 @@ def condense(counts: Counts) -> Counts:
     totals = np.bincount(casings[row], values, minlength=len(folded)).astype(np.int64)
     ranks = _ranks_in_buckets(folded, totals)[casings]
     wide = {
-        "between": contexts.where((contexts.before != GAP) & (contexts.after != GAP)),
-        "leading": counts.table("leading"),
-        "pairs": counts.table("pairs"),
+        BETWEEN: contexts.where((contexts.before != GAP) & (contexts.after != GAP)),
+        LEADING: counts.table(LEADING),
+        PAIRS: counts.table(PAIRS),
     }
     tables = {
-        "words": Table.summed(key_of(row, tag), values, in_runs=True),
-        "trigrams": contexts.renumbered(np.zeros(len(casings), np.int64)),
-        "neighbours": sides.where(ranks[sides.row] < NEAR_WORDS),
-        "endings": Table(sides.keys, np.ones_like(sides.values)).renumbered(keys.word_class),
-        **{name: table.where(ranks[table.row] < WIDE_WORDS) for name, table in wide.items()},
+        WORDS: Table.summed(key_of(row, tag, GAP, GAP), values, in_runs=True),
+        TRIGRAMS: contexts.renumbered(np.zeros(len(casings), np.int64)),
+        NEIGHBOURS: sides.where(ranks[sides.row] < NEAR_WORDS),
+        ENDINGS: Table(sides.keys, np.ones_like(sides.values)).renumbered(keys.word_class),
+        **{shape: table.where(ranks[table.row] < WIDE_WORDS) for shape, table in wide.items()},
     }
     return replace(counts, tables=tables)
 

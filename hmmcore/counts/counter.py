@@ -5,8 +5,9 @@ import collections
 import numpy as np
 
 from hmmcore.counts.counts import Counts, check_tag_count
-from hmmcore.counts.table import EDGE, GAP, NO_COUNTS, Table, key_of
+from hmmcore.counts.table import COUNTED, EDGE, GAP, NO_COUNTS, Shape, Table
 from hmmcore.errors import InputError
+from hmmcore.kernels.arrays import key_of
 from hmmcore.kernels.compiled import I32, I64, U16, inlined, kernel
 from hmmcore.kernels.intrinsics import item, put
 from hmmcore.kernels.vocabulary import Vocabulary
@@ -16,7 +17,6 @@ from hmmcore.text.tagset import MAX_TAGS
 
 # Sorting keys and counting runs beats a hash table, as long as the merges that follow are few.
 _MIN_PENDING = 1 << 22
-_TABLES = ("contexts", "leading", "pairs")
 _key_of = inlined(key_of)
 
 
@@ -27,7 +27,7 @@ def _tag_at(tags: I32, at: int, end: int) -> int:
 
 @kernel
 def _events(words: I32, tags: I32, sentences: I32, codes: U16, keys: I64) -> tuple[int, ...]:
-    """Fill a row of `keys` for each of _TABLES. Returns their sizes, then the tagged sentences.
+    """Fill a row of `keys` for each of COUNTED. Returns their sizes, then the tagged sentences.
 
     Every key is written, and kept by moving past it: a branch on a word's length is a coin toss.
     """
@@ -58,8 +58,8 @@ class Counter:
         self._words = Vocabulary(1 << 14)
         self._codes = np.empty(0, np.uint16)
         self._tags = Vocabulary()
-        self._tables = dict.fromkeys(_TABLES, NO_COUNTS)
-        self._pending: dict[str, list[I64]] = {name: [] for name in _TABLES}
+        self._tables = dict.fromkeys(COUNTED, NO_COUNTS)
+        self._pending: dict[Shape, list[I64]] = {shape: [] for shape in COUNTED}
         self._pending_size = 0
         self._sentences = 0
         self._untagged = 0
@@ -79,10 +79,10 @@ class Counter:
         words = self._words.intern(batch.data, batch.words)
         new_codes = keys_of(plain(self._words.packed(len(self._codes)))).code
         self._codes = np.append(self._codes, new_codes.astype(np.uint16))
-        keys = np.empty((len(_TABLES), len(words)), np.int64)
+        keys = np.empty((len(COUNTED), len(words)), np.int64)
         *sizes, sentences = _events(words, tags, batch.sentences, self._codes, keys)
-        for name, row, size in zip(_TABLES, keys, sizes, strict=True):
-            self._pending[name].append(row[:size])
+        for shape, row, size in zip(COUNTED, keys, sizes, strict=True):
+            self._pending[shape].append(row[:size])
         self._pending_size += sum(sizes)
         self._sentences += sentences
         self._untagged += len(words) - sizes[0]
@@ -116,9 +116,9 @@ class Counter:
         return counts.without_zeros() if self._untagged else counts
 
     def _settle(self) -> None:
-        for name, pending in self._pending.items():
+        for shape, pending in self._pending.items():
             if pending:
                 fresh = Table.counted(np.concatenate(pending))
-                self._tables[name] = Table.joined([self._tables[name], fresh])
+                self._tables[shape] = Table.merged([self._tables[shape], fresh])
                 pending.clear()
         self._pending_size = 0

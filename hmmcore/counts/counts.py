@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from hmmcore.counts.table import GAP, NO_COUNTS, ROW_SHIFT, Table
+from hmmcore.counts.table import CONTEXTS, GAP, NO_COUNTS, ROW_SHIFT, WORDS, Shape, Table
 from hmmcore.errors import InputError
 from hmmcore.kernels.compiled import I64
 from hmmcore.kernels.vocabulary import END, Vocabulary, select
@@ -14,8 +14,6 @@ from hmmcore.text.spelling import keys_of
 from hmmcore.text.tagset import MAX_TAGS
 
 BUCKETS = 256
-# The tables whose rows are positions in `Counts.words`.
-_BY_WORD = ("contexts", "leading", "pairs", "words", "neighbours", "between")
 
 
 def check_tag_count(tags: Sequence[str]) -> None:
@@ -23,7 +21,7 @@ def check_tag_count(tags: Sequence[str]) -> None:
         examples = ", ".join(f"{tag!r:.30}" for tag in tags[-5:])
         raise InputError(
             f"found more than {MAX_TAGS:,} different tags, such as {examples}. "
-            "If those are not tags, name the right column with --tag-column."
+            "If those are not tags, name the right column with `tag_column`."
         )
 
 
@@ -36,24 +34,10 @@ def bucket_of(folded: I64) -> I64:
 class Counts:
     """What training needs to know of a corpus.
 
-    Counting fills three tables:
-
-        contexts     a word, its tag, and the tags before and after it
-        leading      a short word, and the three tags from its own on (so its own is `before`)
-        pairs        a short word, its tag, the `code_of` the short word after it (as `before`), and
-                     that word's tag
-
-    `estimation.condense` keeps the last two for frequent words, and makes these of the first:
-
-        words        a word and its tag
-        trigrams     three tags
-        neighbours   a word, its tag, and the tag on one side
-        endings      the same for a class of words by case and ending, each word counted once
-        between      `contexts`, for frequent words
-
     Attributes:
         words: packed, in their plain form and in no special order.
         tags: the name of each tag code.
+        tables: those that are COUNTED, or else those that `condense` makes of them.
         sentences: how many had a tagged word.
         untagged: how many words were left out for having no tag.
         columns: how many tags came from each CoNLL-U column.
@@ -62,18 +46,18 @@ class Counts:
 
     words: bytes = b""
     tags: tuple[str, ...] = ()
-    tables: Mapping[str, Table] = field(default_factory=dict)
+    tables: Mapping[Shape, Table] = field(default_factory=dict)
     sentences: int = 0
     untagged: int = 0
     columns: Mapping[str, int] = field(default_factory=dict)
     sources: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
 
-    def table(self, name: str) -> Table:
-        return self.tables.get(name, NO_COUNTS)
+    def table(self, shape: Shape) -> Table:
+        return self.tables.get(shape, NO_COUNTS)
 
     @property
     def tokens(self) -> int:
-        return sum(int(self.table(name).values.sum()) for name in ("contexts", "words"))
+        return sum(int(self.table(shape).values.sum()) for shape in (CONTEXTS, WORDS))
 
     @property
     def entries(self) -> int:
@@ -95,21 +79,21 @@ class Counts:
         codes = {tag: code for code, tag in enumerate(tags)}
         sizes = [part.word_count for part in parts]
         vocabulary = Vocabulary(min(sum(sizes), 4 * max(sizes, default=0)) + 1)
-        tables: dict[str, list[Table]] = {}
+        tables: dict[Shape, list[Table]] = {}
         columns: dict[str, int] = {}
         sources: dict[str, Mapping[str, int]] = {}
         for part in parts:
             rows = vocabulary.intern_packed(part.words).astype(np.int64)
             renamed = np.array([codes[tag] for tag in part.tags], np.int64)
-            for name, table in part.renumbered_tables(rows, renamed).items():
-                tables.setdefault(name, []).append(table)
+            for shape, table in part.renumbered_tables(rows, renamed).items():
+                tables.setdefault(shape, []).append(table)
             columns = _added(columns, part.columns)
             for name, found in part.sources.items():
                 sources[name] = _added(sources[name], found) if name in sources else found
         return cls(
             vocabulary.packed(),
             tuple(tags),
-            {name: Table.joined(each) for name, each in tables.items()},
+            {shape: Table.merged(each) for shape, each in tables.items()},
             sum(part.sentences for part in parts),
             sum(part.untagged for part in parts),
             columns,
@@ -118,19 +102,19 @@ class Counts:
 
     def negated(self) -> "Counts":
         """Merging these takes the counts out again. Call `without_zeros` on the result."""
-        tables = {name: Table(keys, -values) for name, (keys, values) in self.tables.items()}
+        tables = {shape: Table(keys, -values) for shape, (keys, values) in self.tables.items()}
         columns = {column: -count for column, count in self.columns.items()}
         return Counts(self.words, self.tags, tables, -self.sentences, -self.untagged, columns)
 
     def without_zeros(self) -> "Counts":
         """Without the entries, words and tags that are no longer counted."""
-        tables = {name: table.where(table.values != 0) for name, table in self.tables.items()}
+        tables = {shape: table.where(table.values != 0) for shape, table in self.tables.items()}
         words, tags = np.zeros(self.word_count, bool), np.zeros(GAP + 1, bool)
-        for name, table in tables.items():
+        for shape, table in tables.items():
             tags[table.tag] = tags[table.after] = True
-            if name != "pairs":
+            if shape.before_is_tag:
                 tags[table.before] = True
-            if name in _BY_WORD:
+            if shape.row_is_word:
                 words[table.row] = True
         tags = tags[: len(self.tags)]
         return Counts(
@@ -143,10 +127,10 @@ class Counts:
             self.sources,
         )
 
-    def renumbered_tables(self, words: I64, tags: I64) -> dict[str, Table]:
+    def renumbered_tables(self, words: I64, tags: I64) -> dict[Shape, Table]:
         return {
-            name: table.renumbered(words if name in _BY_WORD else None, tags, name == "pairs")
-            for name, table in self.tables.items()
+            shape: table.renumbered(words if shape.row_is_word else None, tags, shape)
+            for shape, table in self.tables.items()
         }
 
     def partition(self, count: int) -> list["Counts"]:
@@ -156,12 +140,12 @@ class Counts:
         positions = np.empty(len(homes), np.int64)
         for words in word_groups:
             positions[words] = np.arange(len(words))
-        tables: list[dict[str, Table]] = [{} for _ in range(count)]
-        for name, table in self.tables.items():
+        tables: list[dict[Shape, Table]] = [{} for _ in range(count)]
+        for shape, table in self.tables.items():
             rows = table.row
             moved = Table(table.keys + ((positions[rows] - rows) << ROW_SHIFT), table.values)
             for part, entries in zip(tables, _groups(homes[rows], count), strict=True):
-                part[name] = moved.where(entries)
+                part[shape] = moved.where(entries)
         parts = [
             Counts(packed, self.tags, part)
             for packed, part in zip(select(self.words, word_groups), tables, strict=True)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 import numpy as np
 
 from hmmcore.counts.counts import Counts
-from hmmcore.counts.table import EDGE, GAP
+from hmmcore.counts.table import CONTEXTS, EDGE, GAP
 from hmmcore.errors import InputError
 from hmmcore.text.tagset import UPOS
 
@@ -32,7 +32,7 @@ def check_one_tag_set(files: Mapping[str, TagCounts]) -> None:
             raise InputError(
                 f"{names[0]} and {name} have unrelated tag sets: the first has "
                 f"{named(files[names[0]])}, and the second {named(files[name])}. Train a model on "
-                "each, or pass the --tag-column in which they agree."
+                "each, or pass the `tag_column` in which they agree."
             )
         known.update(files[name])
 
@@ -102,7 +102,7 @@ def _most_new_tags(known: TagCounts, words: int) -> float:
 def _in_runs(new: TagCounts, parts: Iterable[Counts]) -> float:
     followed = by_new = 0
     for counts in parts:
-        is_new, table = np.zeros(GAP + 1, bool), counts.table("contexts")
+        is_new, table = np.zeros(GAP + 1, bool), counts.table(CONTEXTS)
         is_new[: len(counts.tags)] = [tag in new for tag in counts.tags]
         table = table.where(is_new[table.tag] & (table.after < EDGE))
         followed += int(table.values.sum())

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 
 from hmmcore.counts.counts import Counts
-from hmmcore.counts.table import Table
+from hmmcore.counts.table import CONTEXTS, COUNTED, Table
 from hmmcore.files.container import Container
 from hmmcore.kernels.vocabulary import END
 
 # Raise the version whenever counting or partitioning changes. Registries then count again.
 FORMAT = Container("counts", 1, "Count its text again.")
+_SHAPES = {shape.name: shape for shape in COUNTED}
 
 
 def pack_counts(counts: Counts) -> bytes:
@@ -19,7 +20,7 @@ def pack_counts(counts: Counts) -> bytes:
     fields = {field.name: getattr(counts, field.name) for field in dataclasses.fields(counts)}
     del fields["sources"]
     fields["words"] = np.frombuffer(counts.words, np.uint8)
-    fields["tables"] = {name: _pack_table(table) for name, table in sorted(counts.tables.items())}
+    fields["tables"] = {s.name: _pack_table(table) for s, table in sorted(counts.tables.items())}
     return FORMAT.pack(fields)
 
 
@@ -28,7 +29,9 @@ def unpack_counts(data: bytes, name: str) -> Counts:
     try:
         fields["words"] = fields["words"].tobytes()
         fields["tags"] = tuple(fields["tags"])
-        fields["tables"] = {key: _unpack_table(*each) for key, each in fields["tables"].items()}
+        fields["tables"] = {
+            _SHAPES[n]: _unpack_table(*each) for n, each in fields["tables"].items()
+        }
         counts = Counts(**fields)
         _check(counts)
     except (ValueError, TypeError, KeyError, AttributeError) as error:
@@ -58,7 +61,7 @@ def _check(counts: Counts) -> None:
     sizes = (counts.sentences, counts.untagged, *counts.columns.values())
     if any(type(size) is not int or size < 0 for size in sizes):
         raise ValueError("the corpus is not described")
-    contexts = counts.table("contexts")
+    contexts = counts.table(CONTEXTS)
     if len(contexts.keys):
         first, last = contexts.where(np.array([0, -1])).row
         if first < 0 or last >= counts.word_count or contexts.tag.max() >= len(counts.tags):

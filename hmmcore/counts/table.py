@@ -6,14 +6,36 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hmmcore.kernels.arrays import FIELD_BITS, key_of
 from hmmcore.kernels.compiled import I64, Bools, fixed_types, kernel
 from hmmcore.kernels.intrinsics import item, pick, put
 
 # Two codes that stand where a tag would: a sentence's boundary, and "not known" or "any".
 EDGE, GAP = 4094, 4095
-_TAG_BITS = 12
-_TAG_MASK = (1 << _TAG_BITS) - 1
-ROW_SHIFT = 3 * _TAG_BITS
+ROW_SHIFT = 3 * FIELD_BITS
+
+
+class Shape(NamedTuple):
+    """What the fields of one of a corpus's tables hold. It is stored under `name`."""
+
+    name: str
+    row_is_word: bool = True
+    before_is_tag: bool = True
+
+
+#: A word, its tag, and the tags before and after it.
+CONTEXTS = Shape("contexts")
+#: A short word, and the three tags from its own on (so its own is `before`).
+LEADING = Shape("leading")
+#: A short word, its tag, the `code_of` the short word after it, and that word's tag.
+PAIRS = Shape("pairs", before_is_tag=False)
+#: Those that counting fills. `condense` keeps the last two for frequent words.
+COUNTED = (CONTEXTS, LEADING, PAIRS)
+
+# `condense` makes these of CONTEXTS: a word and its tag; the same with the tag on one side; with
+# both sides; three tags; and one side for a class of words by case and ending, each word once.
+WORDS, NEIGHBOURS, BETWEEN = Shape("words"), Shape("neighbours"), Shape("between")
+TRIGRAMS, ENDINGS = Shape("trigrams", row_is_word=False), Shape("endings", row_is_word=False)
 
 
 @kernel
@@ -50,11 +72,6 @@ def _merge(keys: I64, values: I64, more_keys: I64, more: I64, out_keys: I64, out
     return size
 
 
-def key_of(row: Any, tag: Any, before: Any = GAP, after: Any = GAP) -> Any:
-    """Four fields as one integer, or four arrays of them as one array."""
-    return ((row << _TAG_BITS | tag) << _TAG_BITS | before) << _TAG_BITS | after
-
-
 class Table(NamedTuple):
     """A count for each (row, tag, tag before, tag after) that occurred, sorted by `key_of` them."""
 
@@ -81,10 +98,10 @@ class Table(NamedTuple):
         return cls(keys[:size], values[:size])
 
     @classmethod
-    def joined(cls, tables: Sequence["Table"]) -> "Table":
+    def merged(cls, tables: Sequence["Table"]) -> "Table":
         if len(tables) == 1:
             return tables[0]
-        left, right = cls.joined(tables[: len(tables) // 2]), cls.joined(tables[len(tables) // 2 :])
+        left, right = cls.merged(tables[: len(tables) // 2]), cls.merged(tables[len(tables) // 2 :])
         out = cls(*np.empty((2, len(left.keys) + len(right.keys)), np.int64))
         size = _merge(*left, *right, *out)
         return cls(out.keys[:size], out.values[:size])
@@ -95,28 +112,28 @@ class Table(NamedTuple):
 
     @property
     def tag(self) -> I64:
-        return self.keys >> 2 * _TAG_BITS & _TAG_MASK
+        return self.keys >> 2 * FIELD_BITS & GAP
 
     @property
     def before(self) -> I64:
-        return self.keys >> _TAG_BITS & _TAG_MASK
+        return self.keys >> FIELD_BITS & GAP
 
     @property
     def after(self) -> I64:
-        return self.keys & _TAG_MASK
+        return self.keys & GAP
 
     def where(self, chosen: Bools | I64) -> "Table":
         return Table(self.keys[chosen], self.values[chosen])
 
     def renumbered(
-        self, rows: I64 | None = None, tags: I64 | None = None, keep_before: bool = False
+        self, rows: I64 | None = None, tags: I64 | None = None, shape: Shape = CONTEXTS
     ) -> "Table":
         """With row r called `rows[r]` and tag t `tags[t]`. Those that meet are added up."""
         keys = self.keys
         if tags is not None and (tags != np.arange(len(tags))).any():
-            codes = np.arange(_TAG_MASK + 1)
+            codes = np.arange(GAP + 1)
             codes[: len(tags)] = tags
-            before = self.before if keep_before else codes[self.before]
+            before = codes[self.before] if shape.before_is_tag else self.before
             keys = key_of(self.row, codes[self.tag], before, codes[self.after])
         if rows is not None and (rows != np.arange(len(rows))).any():
             keys = rows[self.row] << ROW_SHIFT | keys & ((1 << ROW_SHIFT) - 1)

@@ -11,18 +11,21 @@ from hmmcore.decoding.scores.lattice import Lattice
 from hmmcore.decoding.scores.tables import Sequences, lay_out
 from hmmcore.decoding.search.confidence import find_confidences
 from hmmcore.decoding.search.graph import Graph, powers_of
-from hmmcore.decoding.search.n_best import Alternatives, Search, find_alternatives
-from hmmcore.decoding.search.viterbi import Decoded, Decoder
+from hmmcore.decoding.search.n_best import Search, find_alternatives
+from hmmcore.decoding.search.viterbi import Decoder
 from hmmcore.decoding.words.allowed import Allowed
 from hmmcore.decoding.words.cache import WordCache
 from hmmcore.decoding.words.emissions import Emissions
-from hmmcore.kernels.compiled import F32, F64, I32
+from hmmcore.kernels.compiled import F64, I32
 from hmmcore.model.model import Model
 from hmmcore.text.batch import Batch
+from hmmcore.text.results import Decoded
 from hmmcore.text.spelling import keys_of
 
 # The default model's tables overlap in what they know. Scaling its scores by this makes up for it.
 SHARPNESS = 0.85
+# The decoder's memory follows the new words that it is given at once.
+_WORDS_AT_ONCE = 1 << 15
 
 
 class _Workspace(threading.local):
@@ -32,17 +35,14 @@ class _Workspace(threading.local):
 
 
 class Engine:
-    """Decodes batches. Tags are positions in `Model.tags`, and the caller has checked them.
-
-    `allowed` limits some words to some tags. A method's `fixed` has for each word of the batch the
-    one tag that it must take, or -1. Memory follows a batch's new words, so divide a large one.
-    """
+    """Decodes batches. `allowed` limits some words to some tags, which the caller has checked."""
 
     def __init__(self, model: Model, allowed: Mapping[str, Collection[int]] | None = None) -> None:
+        self._names = list(model.tags)
         keys = keys_of(model.lexicon.words)
         self.sequences, index = lay_out(model, keys.folded)
         self.emissions = Emissions.of(model, keys, index)
-        self.sharpness = 1.0 if model.settings.preset == "paper" else SHARPNESS
+        self.sharpness = 1.0 if model.endings is not None else SHARPNESS
         limits = Allowed.of(allowed or {}, len(model.tags))
         self._workspace = _Workspace(self.emissions, limits, self.sequences)
 
@@ -50,30 +50,31 @@ class Engine:
         """Good until this thread's next call."""
         return self._workspace.cache.lattice(batch, fixed)
 
-    def decode(self, batch: Batch, fixed: I32 | None = None) -> Decoded:
-        workspace = self._workspace
-        return workspace.decoder.best_paths(workspace.cache.lattice(batch, fixed))
-
-    def decode_with_confidences(
-        self, batch: Batch, fixed: I32 | None = None
-    ) -> tuple[Decoded, F32]:
-        lattice = self.lattice(batch, fixed)
-        decoded = self._workspace.decoder.best_paths(lattice)
-        confidences = np.empty(batch.word_count, np.float32)
-        self._on_graphs(find_confidences, lattice, decoded.tags, confidences)
-        return decoded, confidences
-
-    def n_best(self, batch: Batch, count: int, fixed: I32 | None = None) -> Alternatives:
-        """The `count` best paths of each sentence, from 1 up. The first is that of `decode`."""
-        layers = int(np.diff(batch.sentences).max(initial=0)) + 3
-        turnings, paths = np.empty((count, 4), np.int64), np.empty((count, layers), np.int32)
-        out = Alternatives(
-            np.zeros((count, batch.word_count), np.uint16),
-            np.full((batch.sentence_count, count), -np.inf),
-        )
-        search = Search(turnings, paths, self.sharpness)
-        self._on_graphs(find_alternatives, self.lattice(batch, fixed), search, out)
-        return out
+    def decode(
+        self,
+        batch: Batch,
+        fixed: I32 | None = None,
+        confidence: bool = False,
+        n_best: int | None = None,
+    ) -> Decoded:
+        """`fixed` has for each word the one tag that it must take, or -1."""
+        words, sentences = batch.word_count, batch.sentence_count
+        best = np.empty(words, np.uint16), np.empty(words, np.bool_), np.empty(sentences, np.int64)
+        confidences = np.empty(words, np.float32) if confidence else None
+        paths = np.zeros((words, n_best), np.uint16) if n_best else None
+        logs = np.full((sentences, n_best), -np.inf) if n_best else None
+        for part, at, among in batch.parts(_WORDS_AT_ONCE):
+            lattice = self.lattice(part, None if fixed is None else fixed[at])
+            out = best if part is batch else (best[0][at], best[1][at], best[2][among])
+            self._workspace.decoder.find_best_paths(lattice, out)
+            if confidences is not None:
+                self._on_graphs(find_confidences, lattice, out[0], confidences[at])
+            if paths is not None and logs is not None:
+                layers, count = int(np.diff(part.sentences).max(initial=0)) + 3, paths.shape[1]
+                room = np.empty((count, 4), np.int64), np.empty((count, layers), np.int32)
+                search = Search(*room, self.sharpness)
+                self._on_graphs(find_alternatives, lattice, search, paths[at], logs[among])
+        return Decoded(self._names, batch.sentences, *best, confidences, paths, logs)
 
     @cached_property
     def _powers(self) -> F64:

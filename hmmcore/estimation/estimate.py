@@ -7,6 +7,7 @@ import numpy as np
 
 from hmmcore.counts.condensing import condense
 from hmmcore.counts.counts import Counts
+from hmmcore.counts.table import TRIGRAMS, WORDS
 from hmmcore.errors import InputError
 from hmmcore.estimation.sequences.context import smooth_context
 from hmmcore.estimation.sequences.transitions import (
@@ -45,9 +46,9 @@ def estimate(counts: Counts, settings: Settings = _DEFAULTS) -> Model:
     """The model of these counts, condensed or not."""
     _require_tags(counts)
     counts = in_model_order(condense(counts))
-    words = counts.table("words")
+    words = counts.table(WORDS)
     tag_counts = np.append(np.bincount(words.tag, words.values), counts.sentences).astype(np.int64)
-    bigrams = smooth_bigrams(counts.table("trigrams"), tag_counts)
+    bigrams = smooth_bigrams(counts.table(TRIGRAMS), tag_counts)
     lexicon, totals = whole_lexicon(counts), word_totals(words, counts.word_count)
     if settings.preset == "paper":
         lexicon, endings = read_by_endings(lexicon, totals, settings)
@@ -84,7 +85,7 @@ def _default_parts(
     # The two halves share nothing, and both mostly run without the GIL.
     with ThreadPoolExecutor(1) as pool:
         guessing = pool.submit(guess_and_information)
-        trigrams = smooth_trigrams(counts.table("trigrams"), bigrams)
+        trigrams = smooth_trigrams(counts.table(TRIGRAMS), bigrams)
         _, first_casings, casings = np.unique(keys.folded, return_index=True, return_inverse=True)
         levels = smooth_context(counts.tables, first_casings[casings], keys, bigrams, trigrams)
     guess, information = guessing.result()
@@ -106,6 +107,6 @@ def _require_tags(counts: Counts) -> None:
     if counts.untagged:
         raise InputError(
             f"none of the corpus's {counts.untagged:,} words has a tag. "
-            "Train on tagged text, or name the tags' column with --tag-column."
+            "Train on tagged text, or name the tags' column with `tag_column`."
         )
     raise InputError("the corpus has no sentences. Give at least one tagged sentence.")

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmcore.kernels.compiled import I32
+from hmmcore.kernels.compiled import I64
 
 RESAMPLES = 10_000
 CONFIDENCE = 0.95
@@ -19,7 +19,7 @@ class Gain(NamedTuple):
     high: float
 
 
-def paired_gain(correct: I32, baseline: I32, words: I32) -> Gain:
+def paired_gain(correct: I64, baseline: I64, words: I64) -> Gain:
     """From each sentence's correct words under two taggers, and its scored words.
 
     Sentences of equal lead and length are interchangeable, so a resample is one multinomial draw

@@ -13,9 +13,11 @@ import numpy as np
 from hmmcore.errors import InputError
 from hmmcore.evaluation.examples import Examples, example_at, sample
 from hmmcore.evaluation.novelty import Novelty, training_files
+from hmmcore.kernels.compiled import I32, I64, Bools
 from hmmcore.kernels.vocabulary import distinct
 from hmmcore.tagging.tagger import Tagger
 from hmmcore.text.batch import Batch
+from hmmcore.text.results import Decoded
 
 _TAGS_NAMED = 5
 _Z_95 = 1.96
@@ -184,27 +186,42 @@ class Score:
             raise InputError(
                 f"the gold tags are from another tag set than the model's: "
                 f"{foreign.total() / self.tokens:.0%} of the words have tags such as {theirs}, and "
-                f"the model has tags such as {ours}. Pass the --tag-column that holds the model's "
+                f"the model has tags such as {ours}. Pass the `tag_column` that holds the model's "
                 "tag set (upos or xpos in CoNLL-U), or use a model trained on these tags."
             )
 
 
-def score(tagger: Tagger, batch: Batch, *, examples: bool = False) -> Score:
+class Marks(NamedTuple):
+    """A tagger's answers beside the gold ones.
+
+    Attributes:
+        gold: (words,), positions in `names`, or -1 for a word with no tag.
+        words, right: (sentences,), how many words have a gold tag, and how many were given it.
+    """
+
+    decoded: Decoded
+    names: list[str]
+    gold: I32
+    correct: Bools
+    words: I64
+    right: I64
+
+
+def mark(tagger: Tagger, batch: Batch) -> Marks:
     if batch.tags is None:
         raise InputError("these sentences were read without tags. Read them with gold=True.")
-    names, gold = distinct(batch.data, batch.tags)
-    decoded = tagger.decode(batch)
-    scored = gold >= 0
-
+    (names, gold), decoded = distinct(batch.data, batch.tags), tagger.decode(batch)
     numbers = {tag: number for number, tag in enumerate(tagger.tags)}
     # The last entry serves the -1 of a word with no tag.
-    as_model_tag = np.array([*(numbers.get(name, -1) for name in names), -1])
-    correct = as_model_tag[gold] == decoded.tags
+    correct = np.array([*(numbers.get(name, -1) for name in names), -1])[gold] == decoded.tags
+    return Marks(decoded, names, gold, correct, *map(batch.per_sentence, (gold >= 0, correct)))
 
-    width = len(tagger.tags)
+
+def score(tagger: Tagger, batch: Batch, *, examples: bool = False) -> Score:
+    decoded, names, gold, correct, words, right = mark(tagger, batch)
+    scored, width = gold >= 0, len(tagger.tags)
     pairs = gold[scored].astype(np.int64) * width + decoded.tags[scored]
     cells, sizes = np.unique(pairs, return_counts=True)
-    words, right = batch.per_sentence(scored), batch.per_sentence(correct)
     whole = (words == np.diff(batch.sentences)) & (words > 0)
     shown = np.flatnonzero(scored & ~correct).tolist() if examples else []
     return Score(

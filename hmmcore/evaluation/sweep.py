@@ -10,16 +10,13 @@ import numpy as np
 from hmmcore.errors import InputError
 from hmmcore.estimation.words.endings import frequencies, with_settings
 from hmmcore.evaluation.bootstrap import Gain, paired_gain
-from hmmcore.evaluation.score import Score
+from hmmcore.evaluation.score import Score, mark
 from hmmcore.inspection.parameters import parameters_of
-from hmmcore.kernels.compiled import I32, Bools
-from hmmcore.kernels.vocabulary import distinct
+from hmmcore.kernels.compiled import I64
 from hmmcore.model.model import Model
 from hmmcore.settings import Settings
 from hmmcore.tagging.tagger import Tagger
 from hmmcore.text.batch import Batch
-
-_UNTAGGED, _FOREIGN = -1, -2
 
 
 def grid_of(
@@ -41,57 +38,23 @@ def with_all_words(settings: Settings) -> Settings:
     return replace(settings, whole_words="all")
 
 
-class Gold(NamedTuple):
-    """The text that every cell is scored on.
-
-    Attributes:
-        tags: for each batch, its words' positions in `Model.tags`, or a negative number.
-    """
-
-    batches: list[Batch]
-    tags: list[I32]
-
-    @classmethod
-    def of(cls, batches: Sequence[Batch], all_words: Model) -> "Gold":
-        numbers = {tag: number for number, tag in enumerate(all_words.tags)}
-        tags = []
-        for batch in batches:
-            assert batch.tags is not None
-            names, given = distinct(batch.data, batch.tags)
-            known = [numbers.get(name, _FOREIGN) for name in names]
-            tags.append(np.array([*known, _UNTAGGED], np.int32)[given])
-        if all((each == _UNTAGGED).all() for each in tags):
-            raise InputError("the test text has no tagged words. Check --test and --tag-column.")
-        return cls(list(batches), tags)
-
-    def words(self) -> I32:
-        """(sentences,), how many words have a gold tag."""
-        return self._by_sentence(tags != _UNTAGGED for tags in self.tags)
-
-    def correct(self, tagger: Tagger) -> I32:
-        """(sentences,), how many words the tagger gets right."""
-        pairs = zip(self.batches, self.tags, strict=True)
-        return self._by_sentence(tagger.decode(batch).tags == tags for batch, tags in pairs)
-
-    def _by_sentence(self, marks: Iterable[Bools]) -> I32:
-        counts = [
-            batch.per_sentence(marked) for batch, marked in zip(self.batches, marks, strict=True)
-        ]
-        return np.concatenate(counts).astype(np.int32)
-
-
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """One setting's result, with the `Gold.correct` of each sentence."""
+    """One setting's result, with the `words` and `right` of its `Marks`."""
 
     settings: Settings
     parameters: int
-    correct: I32
+    words: I64
+    correct: I64
 
 
-def run_trial(settings: Settings, all_words: Model, gold: Gold) -> Trial:
-    model = with_settings(all_words, settings)
-    return Trial(settings, sum(parameters_of(model).values()), gold.correct(Tagger(model)))
+def run_trial(settings: Settings, all_words: Model, gold: Sequence[Batch]) -> Trial:
+    tagger = Tagger(with_settings(all_words, settings))
+    marks = [mark(tagger, batch) for batch in gold]
+    if not any(each.words.any() for each in marks):
+        raise InputError("the test text has no tagged words. Check it and `tag_column`.")
+    words, right = map(np.concatenate, zip(*((m.words, m.right) for m in marks), strict=True))
+    return Trial(settings, sum(parameters_of(tagger.model).values()), words, right)
 
 
 class Cell(NamedTuple):
@@ -124,12 +87,12 @@ class Findings:
 
 
 def conclude(
-    trials: Iterable[Trial], grid: Sequence[Settings], all_words: Model, gold: Gold, default: Score
+    trials: Iterable[Trial], grid: Sequence[Settings], all_words: Model, default: Score
 ) -> Findings:
     """`trials` has the grid, and each of its rows `with_all_words`."""
-    words, correct, cells = gold.words(), {}, {}
+    correct, cells = {}, {}
     for trial in trials:
-        accuracy = float(trial.correct.sum() / words.sum())
+        words, accuracy = trial.words, float(trial.correct.sum() / trial.words.sum())
         cells[trial.settings] = Cell(trial.settings, trial.parameters, accuracy)
         correct[trial.settings] = trial.correct
     asked = [cells[settings] for settings in grid]

@@ -124,5 +124,5 @@ def transcoded(blocks: Iterable[bytes], name: str, encoding: str) -> Iterator[by
             line += error.object[: error.start].decode(error.encoding, "ignore").count("\n")
         raise InputError(
             f"{name}:{line}: the bytes here are not {encoding}. "
-            "Pass --encoding with the file's encoding."
+            "Pass `encoding` with the file's encoding."
         ) from None

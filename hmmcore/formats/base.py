@@ -6,13 +6,12 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from hmmcore.formats.options import ReadOptions
+from hmmcore.formats.options import ReadOptions, WriteOptions
 from hmmcore.formats.parsing.faults import Fault
-from hmmcore.formats.writing.extras import Extras
-from hmmcore.formats.writing.rendering import Labels
 from hmmcore.kernels.compiled import I64, Bools
 from hmmcore.splitting.splitter import Splitter
 from hmmcore.text.batch import Batch
+from hmmcore.text.results import Decoded
 
 BYTE_ORDER_MARK = "\ufeff".encode()
 
@@ -49,6 +48,7 @@ class Source(NamedTuple):
     options: ReadOptions
     gold: bool
     splitter: Callable[[], Splitter]
+    writing: WriteOptions = WriteOptions()
     upos_tags: bool = False
 
 
@@ -64,7 +64,7 @@ class Parsed(NamedTuple):
 
     batch: Batch
     places: Callable[[I64], I64]
-    fill: Callable[[Labels, Extras], bytes] | None
+    fill: Callable[[Decoded], bytes] | None
     glued: Bools | None = None
     spaceless: bool = False
 
@@ -108,7 +108,7 @@ class Format(ABC):
     def read(self, source: Source) -> Parsed:
         """Raises a Fault at a bad record."""
 
-    def write(self, source: Source, parsed: Parsed, tags: Labels, extras: Extras) -> bytes:
+    def write(self, source: Source, parsed: Parsed, found: Decoded) -> bytes:
         """The sentences of another format in this one. Only formats that hold tags have this.
 
         Raises:

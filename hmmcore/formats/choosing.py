@@ -1,13 +1,13 @@
 """The table of formats, and the choice of one for a file."""
 
-from hmmcore.errors import InputError, SettingsError
+from hmmcore.errors import InputError, SettingsError, one_of
 from hmmcore.formats.base import Format
 from hmmcore.formats.columns.format import Columns
 from hmmcore.formats.conllu.format import Conllu
 from hmmcore.formats.jsonl.format import JsonLines
 from hmmcore.formats.lines.tokens import Tokens
 from hmmcore.formats.lines.wordtag import WordTag
-from hmmcore.formats.options import ReadOptions
+from hmmcore.formats.options import ReadOptions, WriteOptions
 from hmmcore.formats.text import Text
 
 FORMATS: dict[str, Format] = {
@@ -24,14 +24,15 @@ def named_format(suffix: str, options: ReadOptions, gold: bool) -> Format | None
     return None if gold and isinstance(named, Text) else named  # Any corpus may be called .txt.
 
 
-def output_format(format: Format, options: ReadOptions) -> Format:
+def output_format(format: Format, writing: WriteOptions) -> Format:
     """Refuses a format that has no place for what the options ask for."""
-    target = FORMATS[options.output_format or format.tagged_as]
-    for flag, wanted in (("--n-best", options.n_best), ("--confidence", options.confidence)):
-        if wanted and flag not in target.holds:
-            holders = "|".join(name for name, each in FORMATS.items() if flag in each.holds)
+    target = FORMATS[writing.output_format or format.tagged_as]
+    for extra in writing.extras:
+        if extra not in target.holds:
+            holders = one_of(name for name, each in FORMATS.items() if extra in each.holds)
             raise SettingsError(
-                f"the {target.name} format has no place for {flag}. Pass --output-format {holders}."
+                f"the {target.name} format has no place for `{extra}`. "
+                f"Pass `output_format={holders}`."
             )
     return target
 
@@ -45,7 +46,7 @@ def recognise(name: str, head: str, options: ReadOptions) -> Format:
     if len(fitting) != 1:
         raise InputError(
             f"{name}:1: neither the name nor the first lines show a tagged format. "
-            "Pass --format conllu, columns (tabs or spaces between them, "
+            "Pass `format='conllu'`, columns (tabs or spaces between them, "
             "not commas or semicolons), wordtag or jsonl. Untagged text cannot be used here."
         )
     return fitting[0]

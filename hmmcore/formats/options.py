@@ -1,4 +1,4 @@
-"""How to read an input."""
+"""How to read an input, and what to write of it."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import string
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from hmmcore.errors import SettingsError
+from hmmcore.errors import SettingsError, one_of
 from hmmcore.model.model import Model
 from hmmcore.text.results import check_n_best
 from hmmcore.text.tagset import Column
@@ -36,7 +36,7 @@ class ResultKeys(NamedTuple):
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """What the user says about the inputs, and about the format to tag them into.
+    """What the user says about the inputs.
 
     Attributes:
         format: a name in READABLE, or None to go by each file's name.
@@ -48,9 +48,6 @@ class ReadOptions:
         field: the member of a JSON object that holds its words or its text.
         tags_field: the one for its tags. With a `*`, which stands for `tags`, `tokens` and so on,
             it names all of the results.
-        output_format: a format that holds tags, or None to go by the input's.
-        confidence: whether to write each tag's probability, and whether its word was unknown.
-        n_best: how many of each sentence's best tag sequences to write.
     """
 
     format: str | None = None
@@ -61,43 +58,28 @@ class ReadOptions:
     sentence_per_line: bool = False
     field: str | None = None
     tags_field: str = "tags"
-    output_format: str | None = None
-    confidence: bool = False
-    n_best: int | None = None
 
     def __post_init__(self) -> None:
         if self.format is not None and self.format not in READABLE:
             raise SettingsError(
-                f"there is no format {self.format!r}. Pass --format {'|'.join(READABLE)}."
+                f"there is no format {self.format!r}. Pass `format={one_of(READABLE)}`."
             )
-        if self.output_format not in (None, *WRITABLE):
-            raise SettingsError(
-                f"tags cannot be written as {self.output_format!r}. "
-                f"Pass --output-format {'|'.join(WRITABLE)}."
-            )
-        check_n_best(self.n_best)
-        if self.field in self.extra_keys:
-            raise SettingsError(f"the results would overwrite {self.field!r}. Rename that key.")
         keys = self.result_keys
-        if keys.tags in ("", self.field or TEXT, keys.tokens, keys.offsets, *self.extra_keys):
+        if keys.tags in ("", self.field or TEXT, keys.tokens, keys.offsets):
             raise SettingsError(
-                f"the tags cannot be called {self.tags_field!r}. Pass another --tags-field."
+                f"the tags cannot be called {self.tags_field!r}. Pass another `tags_field`."
             )
         if self.tag_column not in (None, "upos", "xpos", *range(1, _MAX_COLUMN + 1)):
             raise SettingsError(
                 f"there is no tag column {self.tag_column!r}. "
-                "Pass --tag-column upos, xpos or a column's number, counted from 1."
+                "Pass `tag_column='upos'`, xpos or a column's number, counted from 1."
             )
         if len(self.separator) != 1 or self.separator not in string.punctuation:
             raise SettingsError(
                 f"{self.separator!r} cannot separate a word from its tag. "
-                "Pass --separator with one ASCII punctuation mark, such as / _ or |."
+                "Pass `separator` with one ASCII punctuation mark, such as / _ or |."
             )
         object.__setattr__(self, "encoding", _standard_name(self.encoding))
-
-    @property
-    def has_extras(self) -> bool:
-        return self.confidence or self.n_best is not None
 
     @property
     def result_keys(self) -> ResultKeys:
@@ -105,17 +87,46 @@ class ReadOptions:
         keys = ResultKeys._make(pattern.replace("*", name) for name in ResultKeys._fields)
         return keys if pattern == self.tags_field else keys._replace(tags=self.tags_field)
 
-    @property
-    def extra_keys(self) -> tuple[str, ...]:
-        """The members that a JSON object gets after its tags."""
-        keys = self.result_keys
-        return (keys.confidences, keys.unknown) * self.confidence + (keys.n_best,) * bool(
-            self.n_best
-        )
-
     def for_model(self, model: Model) -> ReadOptions:
         """The same options, with the model's own column as the default."""
         return replace(self, default_column=model.column)
+
+
+@dataclass(frozen=True)
+class WriteOptions:
+    """What the user wants of tagging.
+
+    Attributes:
+        output_format: a name in WRITABLE, or None to go by the input's.
+        confidence: whether to write each tag's probability, and whether its word was unknown.
+        n_best: how many of each sentence's best tag sequences to write.
+    """
+
+    output_format: str | None = None
+    confidence: bool = False
+    n_best: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.output_format not in (None, *WRITABLE):
+            raise SettingsError(
+                f"tags cannot be written as {self.output_format!r}. "
+                f"Pass `output_format={one_of(WRITABLE)}`."
+            )
+        check_n_best(self.n_best)
+
+    @property
+    def extras(self) -> list[str]:
+        """The names of the options that ask for more than the tags."""
+        return ["n_best"] * bool(self.n_best) + ["confidence"] * self.confidence
+
+    def extra_keys(self, reading: ReadOptions) -> list[str]:
+        """The members that a JSON object gets after its tags."""
+        keys = reading.result_keys
+        extras = [keys.confidences, keys.unknown] * self.confidence
+        extras += [keys.n_best] * bool(self.n_best)
+        if taken := {reading.field, keys.tags}.intersection(extras):
+            raise SettingsError(f"the results would overwrite {taken.pop()!r}. Rename that key.")
+        return extras
 
 
 def _standard_name(encoding: str) -> str:
@@ -124,7 +135,7 @@ def _standard_name(encoding: str) -> str:
     except (LookupError, ValueError):
         raise SettingsError(
             f"there is no text encoding {encoding!r}. "
-            "Pass --encoding with a name such as utf-8, utf-16, latin-1 or cp1252."
+            "Pass `encoding` with a name such as utf-8, utf-16, latin-1 or cp1252."
         ) from None
     # The parsers pass over a byte-order mark themselves.
     return codecs.lookup(encoding).name.removesuffix("-sig")

@@ -10,12 +10,11 @@ from hmmcore.formats.options import ReadOptions
 from hmmcore.formats.parsing.faults import Fault, FileFault, quoted
 from hmmcore.formats.parsing.overwriting import Cells, Claim, are_own, first_data, mostly_own
 from hmmcore.formats.parsing.spans import Spans
-from hmmcore.formats.writing.extras import Extras
-from hmmcore.formats.writing.rendering import Labels
 from hmmcore.formats.writing.splicing import splice
 from hmmcore.kernels.arrays import as_array
 from hmmcore.kernels.compiled import I32, U8, kernel
 from hmmcore.text.batch import Batch
+from hmmcore.text.results import Decoded
 from hmmcore.text.tagset import Column
 
 MAX_FIRST_SENTENCE = 1000
@@ -54,9 +53,9 @@ class PlainFormat(Format):
         """
         raise NotImplementedError
 
-    def filled(self, source: Source, spans: Spans, tags: Labels, extras: Extras) -> bytes:
+    def filled(self, source: Source, spans: Spans, found: Decoded) -> bytes:
         """The source with the results in it. A format that `holds` extras adds them here."""
-        return splice(source.data, spans, tags.chosen, tags.names)
+        return splice(source.data, spans, found.tags, found.names)
 
     def read(self, source: Source) -> Parsed:
         spans = self.parse(source.data, source.offset, source.options, source.gold)
@@ -68,27 +67,27 @@ class PlainFormat(Format):
             _clear_underscores(as_array(data), slots)
             batch = Batch(data, words, spans.sentences, slots, self.column(source.options))
 
-        def fill(tags: Labels, extras: Extras) -> bytes:
-            self._check_slots(source, parsed, slots, tags)
-            self.check_tags(parsed, tags, self.reserved(source.options))
-            return self.filled(source, spans, tags, extras)
+        def fill(found: Decoded) -> bytes:
+            self._check_slots(source, parsed, slots, found)
+            self.check_tags(parsed, found, self.reserved(source.options))
+            return self.filled(source, spans, found)
 
         parsed = Parsed(batch, lambda words: spans.words[words, 0].astype(np.int64), None)
         return Parsed(batch, parsed.places, fill)
 
-    def _check_slots(self, source: Source, parsed: Parsed, slots: I32, tags: Labels) -> None:
+    def _check_slots(self, source: Source, parsed: Parsed, slots: I32, found: Decoded) -> None:
         """Refuse to overwrite anything but tags: the whole file if it starts so, else a record."""
         claim = self.claim(source.options)
-        if claim is None or are_own(cells := Cells.of(parsed.batch, slots), tags.names):
+        if claim is None or are_own(cells := Cells.of(parsed.batch, slots), found.names):
             return
         head = self._head_cells(source.options)
-        trusted = mostly_own(head, tags.names)
-        if (word := first_data(cells, tags.names, claim, trusted)) is None:
+        trusted = mostly_own(head, found.names)
+        if (word := first_data(cells, found.names, claim, trusted)) is None:
             return
         cell = cells.values[cells.chosen[word]]
-        may_be_tag = not trusted and first_data(cells, tags.names, Claim.TAGS, False) is None
+        may_be_tag = not trusted and first_data(cells, found.names, Claim.TAGS, False) is None
         fault = self.overwrite_fault(source, int(parsed.batch.words[word, 0]), cell, may_be_tag)
-        if not trusted and first_data(head, tags.names, claim, trusted) is not None:
+        if not trusted and first_data(head, found.names, claim, trusted) is not None:
             raise FileFault(fault.offset, fault.message)
         raise fault
 
@@ -101,16 +100,16 @@ class PlainFormat(Format):
         data, words, slots = self.unescaped(head, spans.words, spans.slots)
         return Cells.of(Batch(data, words, spans.sentences), slots)
 
-    def check_tags(self, parsed: Parsed, tags: Labels, reserved: str) -> None:
+    def check_tags(self, parsed: Parsed, found: Decoded, reserved: str) -> None:
         marks = set(reserved)
-        unwritable = [tag for tag, name in enumerate(tags.names) if not marks.isdisjoint(name)]
-        if unwritable and len(words := np.flatnonzero(np.isin(tags.chosen, unwritable))):
-            name = tags.names[tags.chosen[words[0]]]
+        unwritable = [tag for tag, name in enumerate(found.names) if not marks.isdisjoint(name)]
+        if unwritable and len(words := np.flatnonzero(np.isin(found.tags, unwritable))):
+            name = found.names[found.tags[words[0]]]
             mark = next(character for character in name if character in marks)
             raise parsed.fault(
                 words[0],
                 f"the tag {quoted(name)} holds {mark!r}, so it would be misread in this format. "
-                "Pass another --separator, or --output-format jsonl.",
+                "Pass another `separator`, or `output_format='jsonl'`.",
             )
 
     def check_words(self, parsed: Parsed, reserved: bytes, starts: tuple[bytes, ...] = ()) -> None:
@@ -126,15 +125,15 @@ class PlainFormat(Format):
             if start in data:
                 alike = np.flatnonzero(as_array(data)[words[:, 0]] == start[0]).tolist()
                 bad += [word for word in alike if data.startswith(start, *words[word])][:1]
-        if found := [word for word in bad if word >= 0]:
-            raise self.unwritable(parsed, min(found))
+        if unfit := [word for word in bad if word >= 0]:
+            raise self.unwritable(parsed, min(unfit))
 
     def unwritable(self, parsed: Parsed, word: int) -> Fault:
         spelling = parsed.batch.data[slice(*parsed.batch.words[word])].decode()
         return parsed.fault(
             word,
             f"the word {quoted(spelling)} would be misread in the {self.name} format. "
-            "Pass --output-format jsonl, which holds any word.",
+            "Pass `output_format='jsonl'`, which holds any word.",
         )
 
 

@@ -15,7 +15,7 @@ _HEAD = 1 << 12
 # The places where the splitter ends a sentence whatever follows, and looks no further.
 _SURE_END = RecordEnd(
     rb"(?:\n|[a-z\x80-\xff]{%d}[.!?])[ \t\r]*\n" % LONG_WORD,
-    f"{BLANK_LINE.name} or pass --sentence-per-line",
+    f"{BLANK_LINE.name} or pass `sentence_per_line`",
 )
 
 
@@ -34,7 +34,7 @@ class Text(Format):
         if source.offset == 0 and not source.options.format:
             lines = source.data[:_HEAD].decode(errors="ignore").lstrip("\ufeff").splitlines()
             if Conllu().fits(lines, source.options):
-                raise FileFault(0, "this looks like CoNLL-U. Pass --format conllu, or text.")
+                raise FileFault(0, "this looks like CoNLL-U. Pass `format='conllu'`, or text.")
         try:
             batch = source.splitter().split(source.data, source.options.sentence_per_line)
         except UnsegmentedError as error:

@@ -1,4 +1,4 @@
-"""Sparse counts as flat arrays."""
+"""Sparse counts as flat arrays, under keys of several fields."""
 
 from typing import Any
 
@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hmmcore.kernels.compiled import F64, I64, U8, Bools
+
+FIELD_BITS = 12
 
 
 def lookup(keys: I64, values: NDArray[Any], wanted: I64) -> F64:
@@ -37,3 +39,16 @@ def largest(values: NDArray[Any], count: int) -> Bools:
 
 def as_array(data: bytes) -> U8:
     return np.frombuffer(data, np.uint8)
+
+
+def key_of(first: Any, *others: Any) -> Any:
+    """Fields, or arrays of them, as one key. All but the first are below 4,096."""
+    for field in others:
+        first = first << FIELD_BITS | field
+    return first
+
+
+def fields_of(keys: I64, count: int) -> list[I64]:
+    """The `count` fields that were given to `key_of`."""
+    shifted = [keys >> FIELD_BITS * place for place in reversed(range(count))]
+    return [shifted[0], *(field & (1 << FIELD_BITS) - 1 for field in shifted[1:])]

@@ -5,9 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hmmcore.kernels.arrays import fields_of
 from hmmcore.kernels.compiled import F32, I64, U16
-
-FIELD_BITS = 12
 
 
 def require(array: NDArray[Any], dtype: type, *shape: int) -> None:
@@ -37,8 +36,8 @@ class Rows(NamedTuple):
         return cls(sizes, columns.astype(np.uint16), values)
 
     @classmethod
-    def empty(cls, values: NDArray[Any], count: int = 0) -> "Rows":
-        return cls(np.zeros(count, np.uint16), np.empty(0, np.uint16), values)
+    def empty(cls, values: NDArray[Any]) -> "Rows":
+        return cls(np.empty(0, np.uint16), np.empty(0, np.uint16), values)
 
     def starts(self) -> I64:
         """(rows + 1,), the position of each row's first cell."""
@@ -70,7 +69,7 @@ class Backoff(NamedTuple):
         log P(column | key) = log Q(column) + leftover[key] + bonuses[key, column]
 
     A missing key or cell adds nothing. A path's score has `weight` × log(P / Q). Keys rise, and are
-    made with `joined`.
+    made with `key_of`.
     """
 
     keys: I64
@@ -87,7 +86,7 @@ class Backoff(NamedTuple):
         require(self.keys, np.int64, len(self.keys))
         require(self.leftover, np.float32, len(self.keys))
         self.bonuses.check(len(self.keys), width, np.float32)
-        fields = split(self.keys, len(key_limits))
+        fields = fields_of(self.keys, len(key_limits))
         beyond = any(
             (field >= limit).any() for field, limit in zip(fields, key_limits, strict=True)
         )
@@ -95,16 +94,3 @@ class Backoff(NamedTuple):
             raise ValueError("a table's keys are out of range or order")
         if not 0 <= self.weight <= 10:
             raise ValueError("a table's weight is out of range")
-
-
-def joined(first: Any, *others: Any) -> Any:
-    """Fields, or arrays of them, as one key. All but the first are below 4,096."""
-    for field in others:
-        first = first << FIELD_BITS | field
-    return first
-
-
-def split(keys: I64, count: int) -> list[I64]:
-    """The `count` fields that were `joined`."""
-    shifted = [keys >> FIELD_BITS * place for place in reversed(range(count))]
-    return [shifted[0], *(field & (1 << FIELD_BITS) - 1 for field in shifted[1:])]

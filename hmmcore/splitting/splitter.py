@@ -1,6 +1,5 @@
 """The splitter. It has no word list or rule for one language: the lexicon stands in for both."""
 
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -34,14 +33,12 @@ class Splitter(NamedTuple):
         if not isinstance(text, str):
             raise TypeError(f"expected a string of raw text, found {text!r:.60}.")
         try:
-            batch = self.split(text.encode(), sentence_per_line)
+            return self.split(text.encode(), sentence_per_line).word_lists()
         except UnicodeEncodeError as error:
             raise InputError(
                 f"character {error.start} is a lone surrogate. "
                 "Decode the text with its own encoding."
             ) from None
-        words = [batch.data[start:end].decode() for start, end in batch.words.tolist()]
-        return [words[first:last] for first, last in pairwise(batch.sentences.tolist())]
 
     def split(self, data: bytes, sentence_per_line: bool = False) -> Batch:
         """The sentences of valid UTF-8. Every visible character is in exactly one word."""

@@ -1,7 +1,7 @@
 """Tagging the records of a chunk, and writing them out."""
 
 from collections.abc import Callable, Iterator
-from itertools import pairwise
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +9,10 @@ import numpy as np
 from hmmcore.corpus.chunk import Chunk, Reject
 from hmmcore.formats.base import Parsed
 from hmmcore.formats.choosing import output_format
-from hmmcore.formats.options import ReadOptions
-from hmmcore.formats.writing.extras import Extras
-from hmmcore.formats.writing.rendering import Labels
+from hmmcore.formats.options import WriteOptions
 from hmmcore.tagging.tagger import Tagger
-from hmmcore.text.batch import Batch
-from hmmcore.text.results import MAX_ANALYZED
+from hmmcore.text.lists import tag_lists
+from hmmcore.text.results import MAX_ANALYZED, Tally
 
 #: The decoder holds a whole sentence, at up to a kilobyte a word.
 MAX_SENTENCE = 120_000
@@ -26,66 +24,55 @@ Display = Callable[[list[list[tuple[str, str]]]], bytes]
 
 class Tagged(NamedTuple):
     data: bytes
-    words: int
-    sentences: int
-    unknown: int
+    tally: Tally
 
 
-def tag_chunk(
-    chunk: Chunk,
-    tagger: Tagger,
-    reject: Callable[[Reject], object] | None = None,
-    display: Display | None = None,
-) -> Iterator[Tagged]:
-    """The whole chunk or, with `reject`, the parts around the bad records, which it is given."""
-    return chunk.skipping(lambda part: _tagged(part, tagger, display), reject)
+@dataclass(frozen=True)
+class ChunkTagger:
+    """A tagger, and how its results are written."""
+
+    tagger: Tagger
+    writing: WriteOptions = field(default_factory=WriteOptions)
+    display: Display | None = None
+
+    def __call__(self, chunk: Chunk, reject: Callable[[Reject], object] | None) -> Iterator[Tagged]:
+        """The whole chunk or, with `reject`, the parts around the bad records that it is given."""
+        return chunk.skipping(self._tagged, reject)
+
+    def _tagged(self, chunk: Chunk) -> Tagged:
+        tagger, writing = self.tagger, self.writing
+        source = chunk.source(chunk.options.for_model(tagger.model), False, lambda: tagger.splitter)
+        source = source._replace(writing=writing, upos_tags=tagger.model.has_upos_tags)
+        target = output_format(chunk.format, writing)
+        parsed = chunk.format.read(source)
+        _check_lengths(parsed, writing)
+        batch = parsed.batch
+        found = tagger.decode(batch, None, writing.confidence, writing.n_best)
+        if self.display:
+            sentences = zip(batch.word_lists(), tag_lists(found), strict=True)
+            data = self.display([list(zip(*each, strict=True)) for each in sentences])
+        elif parsed.fill and target.name == chunk.format.tagged_as:
+            data = parsed.fill(found)
+        else:
+            data = target.write(source, parsed, found)
+        return Tagged(data, Tally.of(found))
 
 
-def _tagged(chunk: Chunk, tagger: Tagger, display: Display | None) -> Tagged:
-    source = chunk.source(chunk.options.for_model(tagger.model), False, lambda: tagger.splitter)
-    source = source._replace(upos_tags=tagger.model.has_upos_tags)
-    options = chunk.options
-    target = output_format(chunk.format, options)
-    parsed = chunk.format.read(source)
-    _check_lengths(parsed, options)
-    batch = parsed.batch
-    found = tagger.details(batch, options.confidence, options.n_best)
-    tags = Labels(tagger.tags, found.tags)
-    n_best = found.alternatives(tagger.tags, batch.sentences) if options.n_best else None
-    extras = Extras(~found.known, found.confidences, n_best)
-    if display:
-        data = display(_pairs(batch, tags))
-    elif parsed.fill and target.name == chunk.format.tagged_as:
-        data = parsed.fill(tags, extras)
-    else:
-        data = target.write(source, parsed, tags, extras)
-    unknown = int(np.count_nonzero(extras.unknown))
-    return Tagged(data, batch.word_count, batch.sentence_count, unknown)
-
-
-def _check_lengths(parsed: Parsed, options: ReadOptions) -> None:
+def _check_lengths(parsed: Parsed, writing: WriteOptions) -> None:
     most, purpose = MAX_SENTENCE, "tagging"
-    if options.has_extras:
-        most, purpose = MAX_ANALYZED, "--confidence and --n-best"
+    if writing.extras:
+        most, purpose = MAX_ANALYZED, "`confidence` and `n_best`"
     starts = parsed.batch.sentences
     if (long := np.diff(starts) > most).any():
         raise parsed.fault(
             int(starts[long.argmax()]),
             f"a sentence has more than {most:,} words, the limit for {purpose}. "
-            "Split it, or pass another --format.",
+            "Split it, or pass another `format`.",
         )
     # The reader cuts smaller chunks for n-best, so only a long record can make one this large.
-    if options.n_best and options.n_best * parsed.batch.word_count > MAX_N_BEST_TAGS:
+    if writing.n_best and writing.n_best * parsed.batch.word_count > MAX_N_BEST_TAGS:
         raise parsed.fault(
             0,
             f"the best sequences of the text here have more than {MAX_N_BEST_TAGS:,} tags, the "
-            "limit for one record. Split it into paragraphs, or pass a smaller --n-best.",
+            "limit for one record. Split it into paragraphs, or pass a smaller `n_best`.",
         )
-
-
-def _pairs(batch: Batch, tags: Labels) -> list[list[tuple[str, str]]]:
-    pairs = [
-        (batch.data[start:end].decode(), tags.names[tag])
-        for (start, end), tag in zip(batch.words.tolist(), tags.chosen.tolist(), strict=True)
-    ]
-    return [pairs[start:end] for start, end in pairwise(batch.sentences.tolist())]

@@ -9,24 +9,13 @@ from typing import Any
 import numpy as np
 
 from hmmcore.decoding.engine import Engine
-from hmmcore.decoding.search.viterbi import Decoded
 from hmmcore.errors import InputError
-from hmmcore.kernels.compiled import I32
 from hmmcore.model.model import Model
 from hmmcore.splitting.splitter import Splitter
 from hmmcore.tagging.user_lexicon import LexiconSource, UserLexicon
-from hmmcore.text.batch import Batch
 from hmmcore.text.lists import as_lists, batch_of, tag_lists
-from hmmcore.text.results import (
-    MAX_ANALYZED,
-    Analysis,
-    Details,
-    check_n_best,
-    fixed_tags,
-)
+from hmmcore.text.results import MAX_ANALYZED, Analysis, check_n_best, fixed_tags
 
-# The decoder's memory follows the new words that it is given at once.
-_WORDS_AT_ONCE = 1 << 15
 _SENTENCES_AT_ONCE = 1024
 
 
@@ -42,10 +31,11 @@ class Tagger:
             raise TypeError(f"expected a Model, found {model!r:.60}. Tagger.load takes a path.")
         self.model = model
         self.tags = model.tags
-        self._names = list(model.tags)
         self.lexicon = None if lexicon is None else UserLexicon.of(lexicon)
         allowed = self.lexicon.numbered(model.tags) if self.lexicon else {}
         self._engine = Engine(model, allowed)
+        #: Tags a `Batch` of any size.
+        self.decode = self._engine.decode
         if self.lexicon:
             self.lexicon.check_sizes(allowed, self._engine.emissions.most_candidates)
 
@@ -60,34 +50,6 @@ class Tagger:
     def splitter(self) -> Splitter:
         return Splitter.of(self.model.lexicon.words)
 
-    def decode(self, batch: Batch) -> Decoded:
-        if batch.word_count <= _WORDS_AT_ONCE:
-            return self._engine.decode(batch)
-        parts = [self._engine.decode(part) for part, _ in batch.parts(_WORDS_AT_ONCE)]
-        return Decoded(*map(np.concatenate, zip(*parts, strict=True)))
-
-    def details(
-        self, batch: Batch, confidence: bool, n_best: int | None, fixed: I32 | None = None
-    ) -> Details:
-        """Decode a batch of any size. The caller has checked the limits of `analysis`."""
-        return Details.joined(
-            [
-                self._details(part, confidence, n_best, None if fixed is None else fixed[words])
-                for part, words in batch.parts(_WORDS_AT_ONCE)
-            ]
-        )
-
-    def _details(
-        self, batch: Batch, confidence: bool, n_best: int | None, fixed: I32 | None
-    ) -> Details:
-        engine, confidences = self._engine, None
-        if confidence:
-            decoded, confidences = engine.decode_with_confidences(batch, fixed)
-        else:
-            decoded = engine.decode(batch, fixed)
-        paths, logs = engine.n_best(batch, n_best, fixed) if n_best else (None, None)
-        return Details(decoded.tags, decoded.known, confidences, paths, logs)
-
     def predict(self, sentences: Iterable[Sequence[str]]) -> list[list[str]]:
         """The tags of each sentence's words."""
         result: list[list[str]] = []
@@ -96,20 +58,19 @@ class Tagger:
             result += self._tags_of(some, len(result))
         return result
 
-    def _tags_of(self, sentences: Iterable[Sequence[str]], first: int = 0) -> list[list[str]]:
+    def _tags_of(
+        self, sentences: list[Any], first: int = 0, fixed: Mapping[int, str] | None = None
+    ) -> list[list[str]]:
         batch = batch_of(sentences, first)
-        return tag_lists(self._names, self.decode(batch).tags, batch.sentences)
+        chosen = None if fixed is None else fixed_tags([fixed], batch.sentences, self.tags)
+        return tag_lists(self.decode(batch, chosen))
 
     def tag(
         self, words: Sequence[str], fixed: Mapping[int, str] | None = None
     ) -> list[tuple[str, str]]:
         """One sentence's words, each with its tag. `fixed` dictates the tags at some positions."""
         lists = as_lists((words,))
-        if fixed is not None:
-            batch = batch_of(lists)
-            tags = self._engine.decode(batch, fixed_tags([fixed], batch.sentences, self.tags)).tags
-            return list(zip(lists[0], [self.tags[tag] for tag in tags], strict=True))
-        return list(zip(lists[0], self._tags_of(lists)[0], strict=True))
+        return list(zip(lists[0], self._tags_of(lists, fixed=fixed)[0], strict=True))
 
     def tag_text(self, text: str, sentence_per_line: bool = False) -> list[list[tuple[str, str]]]:
         """A raw text's sentences, split as the training corpus was, with each word's tag."""
@@ -149,15 +110,15 @@ class Tagger:
                 "the limit for confidences and n-best. Split it."
             )
         chosen = None if fixed is None else fixed_tags(fixed, starts, self.tags)
-        found = self.details(batch, True, n_best, chosen)
+        found = self.decode(batch, chosen, True, n_best)
         confidences, unknown = np.asarray(found.confidences).tolist(), (~found.known).tolist()
         return [
             Analysis(words, tags, confidences[start:end], unknown[start:end], sequences)
             for words, tags, (start, end), sequences in zip(
                 lists,
-                tag_lists(self._names, found.tags, starts),
+                tag_lists(found),
                 itertools.pairwise(starts.tolist()),
-                found.alternatives(self.tags, starts),
+                found.n_best(),
                 strict=True,
             )
         ]

@@ -6,7 +6,7 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import BinaryIO, NamedTuple, TypeAlias
 
@@ -15,9 +15,6 @@ from hmmcore.text.spelling import plain
 from hmmcore.text.tagset import no_such_tag
 
 LexiconSource: TypeAlias = "UserLexicon | Mapping[str, Collection[str]] | str | os.PathLike[str]"
-
-# A spreadsheet quotes a cell that has a quotation mark, which it doubles, or a comma.
-_QUOTED = re.compile(r'"([^",;]*(?:""|[,;])(?:[^"]|"")*)"')
 
 
 class _Entry(NamedTuple):
@@ -61,13 +58,13 @@ class UserLexicon:
 
     @classmethod
     def read(cls, file: BinaryIO, name: str, encoding: str = "utf-8") -> UserLexicon:
-        """A line is a word and then its tags. If it has a tab, the first one ends the word."""
         from hmmcore.corpus.reading import whole_text  # Tagging lists needs none of the formats.
+        from hmmcore.formats.lexicon import read_entries
 
-        return cls._of_entries(name, _read_entries(whole_text(file, name, encoding), name))
+        return cls._of_entries(name, read_entries(whole_text(file, name, encoding), name))
 
     @classmethod
-    def _of_entries(cls, name: str, entries: Iterable[_Entry]) -> UserLexicon:
+    def _of_entries(cls, name: str, entries: Iterable[tuple[object, ...]]) -> UserLexicon:
         packed = json.dumps(list(entries)).encode()
         return cls(name, hashlib.sha256(packed).hexdigest(), packed)
 
@@ -111,33 +108,3 @@ def _checked_item(word: str, tags: Collection[str]) -> _Entry:
     if not listed:
         raise InputError(f"the lexicon gives {word!r:.60} no tag. Give it one, or leave it out.")
     return _Entry(None, word, sorted(listed))
-
-
-def _read_entries(text: str, name: str) -> Iterator[_Entry]:
-    from hmmcore.formats.columns.layout import Row, is_header
-
-    numbers: dict[str, int] = {}
-    for number, whole in enumerate(text.split("\n"), 1):
-        if (line := whole.lstrip("\ufeff").strip(" \t\r")).strip():
-            numbers.setdefault(line, number)
-    if numbers and is_header(Row(0, first := next(iter(numbers)))):
-        del numbers[first]
-    if not numbers:
-        raise InputError(f"{name}: the lexicon has no words. Check the file, or leave it out.")
-    for line, number in numbers.items():
-        word, *tags = _unquoted([cell for cell in Row(0, line).fields if cell.strip()])
-        if not tags:
-            raise InputError(
-                f"{name}:{number}: {line!r:.60} is not a word and its tags. "
-                "Put a tab or a space before each tag, not a comma or a semicolon."
-            )
-        yield _Entry(number, word.replace("\\/", "/"), tags)
-
-
-def _unquoted(cells: list[str]) -> list[str]:
-    """Some exports quote every cell, and others only those that need it."""
-    every = all(len(cell) > 2 and cell[0] == cell[-1] == '"' for cell in cells)
-    return [
-        cell[1:-1].replace('""', '"') if every or _QUOTED.fullmatch(cell) else cell
-        for cell in cells
-    ]

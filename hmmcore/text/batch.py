@@ -1,6 +1,6 @@
 """Sentences as flat arrays: what every format and every Python list becomes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -8,6 +8,8 @@ import numpy as np
 
 from hmmcore.kernels.compiled import I32, I64, Bools
 from hmmcore.text.tagset import Column
+
+_ALL = slice(None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,17 +41,22 @@ class Batch:
     def sentence_count(self) -> int:
         return len(self.sentences) - 1
 
+    def word_lists(self) -> list[list[str]]:
+        words = [self.data[start:end].decode() for start, end in self.words.tolist()]
+        return [words[first:last] for first, last in pairwise(self.sentences.tolist())]
+
     def per_sentence(self, marked: Bools) -> I64:
         """How many of each sentence's words are marked."""
         return np.diff(np.append(0, np.cumsum(marked))[self.sentences])
 
-    def parts(self, size: int) -> Iterator[tuple["Batch", slice]]:
-        """Untagged batches of about `size` words, each with its place among the words."""
-        starts = self.sentences
+    def parts(self, size: int) -> Iterable[tuple["Batch", slice, slice]]:
+        """Batches of about `size` words, each with its place among the words and the sentences."""
+        if len(self.words) <= size:
+            return ((self, _ALL, _ALL),)
+        starts, parts = self.sentences, []
         cuts = starts.searchsorted(range(size, starts[-1], size)).tolist()
         for first, last in pairwise([0, *cuts, len(starts) - 1]):
             words = slice(starts[first], starts[last])
-            yield (
-                Batch(self.data, self.words[words], starts[first : last + 1] - starts[first]),
-                words,
-            )
+            part = Batch(self.data, self.words[words], starts[first : last + 1] - starts[first])
+            parts.append((part, words, slice(first, last)))
+        return parts

@@ -13,6 +13,7 @@ from hmmcore.kernels import cpython
 from hmmcore.kernels.compiled import I32, I64, U8, U16, object_kernel
 from hmmcore.kernels.intrinsics import address_of, prefetch, put
 from hmmcore.text.batch import Batch
+from hmmcore.text.results import Decoded
 
 _MAX_BYTES = 2**31 - 1
 _BAD_WORD = -1
@@ -149,9 +150,9 @@ def _scatter(names: int, tags: U16, starts: I32, result: int) -> bool:
     return enough_memory
 
 
-def tag_lists(names: list[str], tags: U16, sentences: I32) -> list[list[str]]:
+def tag_lists(found: Decoded) -> list[list[str]]:
     """Each sentence's tags by name."""
-    result: list[Any] = [None] * (len(sentences) - 1)
-    if not _scatter(id(names), tags, sentences, id(result)):
+    result: list[Any] = [None] * (len(found.sentences) - 1)
+    if not _scatter(id(found.names), found.tags, found.sentences, id(result)):
         raise MemoryError
     return result

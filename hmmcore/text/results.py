@@ -1,16 +1,18 @@
-"""What a tagger can say beyond the best tags: its confidence, and the next best sequences."""
+"""What tagging gives: tags, the confidence in them, and the next best sequences."""
 
 import math
 import sys
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 from numbers import Integral
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hmmcore.errors import InputError, SettingsError
-from hmmcore.kernels.compiled import F32, F64, I32, U16, Bools
+from hmmcore.kernels.compiled import F32, F64, I32, I64, U16, Bools
 from hmmcore.text.tagset import no_such_tag
 
 MAX_N_BEST = 100
@@ -43,47 +45,75 @@ class Analysis(NamedTuple):
     n_best: list[Alternative]
 
 
-class Details(NamedTuple):
-    """The same for a batch. What was not asked for is None.
+class Labels(NamedTuple):
+    """One of a few strings, such as a tag: `names[chosen[i]]`."""
+
+    names: Sequence[str]
+    chosen: NDArray[Any]
+
+
+class Decoded(NamedTuple):
+    """What the decoder found in a batch. What was not asked for is None.
 
     Attributes:
+        names: the model's tags. `tags` and `paths` hold positions in them.
+        sentences: the batch's.
         tags, known, confidences: (words,)
-        paths: (n_best, words), the tags of each sequence.
+        scores: (sentences,), the best path's log score times `sparse.SCALE`.
+        paths: (words, n_best), the tags of each sequence, the best first.
         log_probabilities: (sentences, n_best), or minus infinity where a sentence has no more.
     """
 
+    names: list[str]
+    sentences: I32
     tags: U16
     known: Bools
+    scores: I64
     confidences: F32 | None = None
     paths: U16 | None = None
     log_probabilities: F64 | None = None
 
-    def alternatives(self, names: Sequence[str], sentences: I32) -> Iterator[list[Alternative]]:
+    @property
+    def labels(self) -> Labels:
+        return Labels(self.names, self.tags)
+
+    def n_best(self) -> Iterator[list[Alternative]]:
         """Each sentence's best sequences."""
-        spelt = np.array(names, object)
-        for number, (start, end) in enumerate(pairwise(sentences.tolist())):
+        spelt = np.array(self.names, object)
+        for number, (start, end) in enumerate(pairwise(self.sentences.tolist())):
             if self.paths is None or self.log_probabilities is None:
                 yield []
                 continue
             logs = [log for log in self.log_probabilities[number].tolist() if log > -math.inf]
+            paths = spelt[self.paths[start:end, : len(logs)].T].tolist()
             yield [
                 Alternative(tags, math.exp(log) if log > _LEAST_LOG else None, log)
-                for tags, log in zip(
-                    spelt[self.paths[: len(logs), start:end]].tolist(), logs, strict=True
-                )
+                for tags, log in zip(paths, logs, strict=True)
             ]
 
+
+@dataclass(frozen=True)
+class Tally:
+    """How much text was tagged."""
+
+    words: int = 0
+    sentences: int = 0
+    unknown: int = 0
+
     @staticmethod
-    def joined(parts: Sequence["Details"]) -> "Details":
-        fields = zip(zip(*parts, strict=True), (0, 0, 0, 1, 0), strict=True)
-        return Details._make(
-            None if arrays[0] is None else np.concatenate(arrays, axis) for arrays, axis in fields
+    def of(found: Decoded) -> "Tally":
+        words = len(found.tags)
+        return Tally(words, len(found.scores), words - int(np.count_nonzero(found.known)))
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(
+            self.words + other.words, self.sentences + other.sentences, self.unknown + other.unknown
         )
 
 
 def check_n_best(count: int | None) -> None:
     if count is not None and not (_is_integer(count) and 1 <= count <= MAX_N_BEST):
-        raise SettingsError(f"n-best takes a number from 1 to {MAX_N_BEST}, not {count!r:.60}.")
+        raise SettingsError(f"`n_best` takes a number from 1 to {MAX_N_BEST}, not {count!r:.60}.")
 
 
 def fixed_tags(

@@ -26,8 +26,9 @@ from hmmcore.corpus.reading import read_chunks
 from hmmcore.errors import TaggerError
 from hmmcore.formats import ReadOptions
 from hmmcore.formats.choosing import FORMATS, output_format
+from hmmcore.formats.options import WriteOptions
 from hmmcore.model.model import FORMAT
-from hmmcore.tagging.chunks import tag_chunk
+from hmmcore.tagging.chunks import ChunkTagger
 
 SAMPLE = Path(__file__).parents[2] / "pipelines" / "tagbeam" / "sample" / "train.pos"
 PROSE = "Mr. O'Neil can't pay 3.5mm (www.a.org/x_(y)), a.b@c.org!\n\"So extraordinary.\"\n\né 😀"
@@ -67,9 +68,10 @@ def fuzz_parser(tagger, rng):
     seed = rng.choice(list(SEEDS))
     name, data = seed.partition(",")[0], damaged_text(SEEDS[seed].encode(), rng)
     target = rng.choice([None, "conllu", "columns", "wordtag", "jsonl"])
-    options = ReadOptions(name, output_format=target, sentence_per_line=rng.random() < 0.2)
+    options = ReadOptions(name, sentence_per_line=rng.random() < 0.2)
+    writing = WriteOptions(target)
     if target is None and name in ("conllu", "columns") and rng.random() < 0.3:
-        options = ReadOptions(name, confidence=True)
+        options, writing = ReadOptions(name), WriteOptions(confidence=True)
     if rng.random() < 0.25:
         options = ReadOptions(rng.choice([name, None]), tag_column=rng.choice([None, 1, 3, 10]))
         for chunk in read_chunks(lambda: io.BytesIO(data), "x", options, gold=True):
@@ -90,21 +92,21 @@ def fuzz_parser(tagger, rng):
                 stop=stop,
                 size=size,
             )
-            for part in tag_chunk(chunk, tagger, [].append)
+            for part in ChunkTagger(tagger, writing)(chunk, [].append)
         ]
 
     parts = tagged([], 1 << 20)
     output = b"".join(part.data for part in parts)
     pieces = tagged([rng.randint(1, len(data) + 1)], rng.randint(1, 50))
     assert b"".join(part.data for part in pieces) == output, f"shards matter in {data}"
-    written = output_format(FORMATS[name], options).name
+    written = output_format(FORMATS[name], writing).name
     if written != name:
         chunks = read_chunks(lambda: io.BytesIO(output), "x", ReadOptions(written), gold=False)
         try:
             found = sum(chunk.batch().word_count for chunk in chunks)
         except TaggerError as error:
             raise AssertionError(f"{output} from {data} cannot be read") from error
-        assert found == sum(part.words for part in parts), f"{output} from {data} is misread"
+        assert found == sum(part.tally.words for part in parts), f"{output} from {data} is misread"
 
 
 def places(tree):

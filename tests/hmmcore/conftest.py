@@ -6,9 +6,9 @@ import pytest
 
 from hmmcore import Tagger
 from hmmcore.decoding.words import emissions
+from hmmcore.kernels.arrays import key_of
 from hmmcore.kernels.vocabulary import pack
 from hmmcore.model.guess import Scratch
-from hmmcore.model.rows import joined
 from hmmcore.text.spelling import CASE_SHIFT, LONG, keys_of, spell
 
 
@@ -38,7 +38,7 @@ class Reference:
     def row(self, table, *key):
         """The row's bonuses, wide enough for two sides, and its leftover."""
         bonuses = np.zeros(2 * self.states)
-        found = table.keys == joined(*key)
+        found = table.keys == key_of(*key)
         cells = found[table.bonuses.owners()]
         bonuses[table.bonuses.columns[cells]] = table.bonuses.values[cells]
         return bonuses, table.leftover[found].sum()

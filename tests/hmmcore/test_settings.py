@@ -11,8 +11,8 @@ def test_the_paper_preset_fills_in_only_what_is_left_out():
 @pytest.mark.parametrize(
     ("fields", "message"),
     [
-        ({"ending_length": 2}, "--ending-length means nothing"),
-        ({"strategy": "A"}, "--strategy means nothing"),
+        ({"ending_length": 2}, "`ending_length` means nothing"),
+        ({"strategy": "A"}, "`strategy` means nothing"),
         ({"preset": "paper", "ending_length": 0}, "1 to 6"),
         ({"preset": "paper", "ending_length": 7}, "1 to 6"),
         ({"preset": "paper", "strategy": "E"}, "A, B, C or D"),

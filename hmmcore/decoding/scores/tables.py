@@ -6,11 +6,11 @@ import numpy as np
 
 from hmmcore.counts.table import Table
 from hmmcore.decoding.scores.sparse import COLUMN_BITS, contents_of, overlay, scores_of
-from hmmcore.kernels.arrays import matches, ranges
+from hmmcore.kernels.arrays import fields_of, key_of, matches, ranges
 from hmmcore.kernels.compiled import I32, I64
 from hmmcore.kernels.hashing import index_of, mixed
 from hmmcore.model.model import Model
-from hmmcore.model.rows import Backoff, Rows, joined, split
+from hmmcore.model.rows import Backoff, Rows
 from hmmcore.text.spelling import CASE_SHIFT, LONG
 
 
@@ -43,8 +43,8 @@ class RowIndex(NamedTuple):
     """Where the rows of a class or a word are.
 
     Attributes:
-        finder: finds the position in `rows` of a class `joined` with a tag and mixed with 0, or of
-            a folded word mixed with a tag.
+        finder: finds the position in `rows` of a class in one key with a tag and mixed with 0,
+            or of a folded word mixed with a tag.
         rows: (rows + 1, 3), with the columns above. The last is for ABSENT.
     """
 
@@ -54,8 +54,8 @@ class RowIndex(NamedTuple):
 
 def _with_cases(classes: Backoff) -> Backoff:
     """Each ending's row with its case's row added in, so that a word needs only one of them."""
-    owner, tag = split(classes.keys, 2)
-    case_keys = joined(owner >> CASE_SHIFT << CASE_SHIFT, tag)
+    owner, tag = fields_of(classes.keys, 2)
+    case_keys = key_of(owner >> CASE_SHIFT << CASE_SHIFT, tag)
     row, case = matches(classes.keys, case_keys)
     row, case = row[row != case], case[row != case]
     cells = classes.bonuses
@@ -95,7 +95,7 @@ def _lay_by_word(parts: list[tuple[I64, I64, I64]], width: int) -> tuple[I64, I6
 
 def _links(table: Backoff, bases: I64, first_column: int = 0) -> tuple[I64, I64, I64]:
     """A cell of a word's row for each row of the table, with its leftover and a link to it."""
-    row, column = split(table.keys, 2)
+    row, column = fields_of(table.keys, 2)
     return row, first_column + column, contents_of(table.weight * table.leftover, bases)
 
 
@@ -105,9 +105,9 @@ def _bigram_table(model: Model, trigram_bases: I64) -> I32:
     keys, leftover, bonuses, _ = model.bigrams
     logs[keys] += leftover[:, None]
     logs[keys[bonuses.owners()], bonuses.columns] += bonuses.values
-    if model.settings.preset == "paper":
+    if model.endings is not None:
         logs[:, -1] = 0  # Equation 1 ends with the last word.
-    first, second = split(model.trigrams.keys, 2)
+    first, second = fields_of(model.trigrams.keys, 2)
     logs[first, second] += model.trigrams.weight * model.trigrams.leftover
     table = np.zeros((states, states, 2), np.int32)
     table[:, :, 0] = scores_of(logs)
@@ -142,7 +142,7 @@ def lay_out(model: Model, folded: I64) -> tuple[Sequences, RowIndex]:
     own_rows[np.searchsorted(owners, code_keys), CODE_BASE] = code_bases
     at = np.searchsorted(owners, near.keys)
     own_rows[at, LEFTOVER] = scores_of(near.weight * near.leftover)
-    word, tag = split(owners, 2)
+    word, tag = fields_of(owners, 2)
     keys = np.concatenate([mixed(0 * classes.keys, classes.keys), mixed(folded[word], tag)])
     sequences = Sequences(states, second_order, bigrams, words, codes, leaves)
     return sequences, RowIndex(index_of(keys), rows)

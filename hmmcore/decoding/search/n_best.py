@@ -28,18 +28,6 @@ from hmmcore.kernels.compiled import F64, I32, I64, U16, inlined, int64, kernel
 _SCORE, _PARENT, _LAYER, _STATE = range(4)
 
 
-class Alternatives(NamedTuple):
-    """The best paths through some sentences, the best first.
-
-    Attributes:
-        tags: (paths, words)
-        log_probabilities: (sentences, paths), or minus infinity where a sentence has no more.
-    """
-
-    tags: U16
-    log_probabilities: F64
-
-
 class Search(NamedTuple):
     """Room to search one sentence.
 
@@ -109,7 +97,8 @@ def find_alternatives(
     graph: Graph,
     first: int,
     search: Search,
-    out: Alternatives,
+    paths: U16,
+    log_probabilities: F64,
 ) -> int:
     """Work on sentences from `first`. Returns the first one that the graph is too small for."""
     for sentence in range(first, len(lattice.sentences) - 1):
@@ -129,8 +118,8 @@ def find_alternatives(
             known = _follow(sequences, graph, search, rank, last_layer, known)
             for word in words:
                 state = search.paths[rank, word - start + 1]
-                out.tags[rank, word] = column(graph, int64(state), LAST_TAG)
+                paths[word, rank] = column(graph, int64(state), LAST_TAG)
             score = search.turnings[rank, _SCORE] * search.sharpness / SCALE
-            out.log_probabilities[sentence, rank] = score - log_total
+            log_probabilities[sentence, rank] = score - log_total
             rank += 1
     return len(lattice.sentences) - 1

@@ -1,7 +1,5 @@
 """The decoder: exact second-order Viterbi over each word's candidate tags."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from hmmcore.decoding.scores.lattice import (
@@ -24,20 +22,8 @@ from hmmcore.kernels.intrinsics import item, pick, put
 # score, then its `Outlook`.
 _STATE_SIZE = 4
 _CHOICE_BITS = 8
-
-
-class Decoded(NamedTuple):
-    """The best paths through some sentences.
-
-    Attributes:
-        tags: (words,), positions in `Model.tags`.
-        known: (words,), whether training saw the word.
-        scores: (sentences,), each path's log score times `sparse.SCALE`.
-    """
-
-    tags: U16
-    known: Bools
-    scores: I64
+# The `tags`, `known` and `scores` of a `Decoded`.
+_Paths = tuple[U16, Bools, I64]
 
 
 @inlined
@@ -55,13 +41,13 @@ def _best_before(sequences: Sequences, trellis: I64, first: int, count: int, tag
 @fixed_types
 @kernel
 def _viterbi(
-    sequences: Sequences, lattice: Lattice, first: int, trellis: I64, trail: U8, out: Decoded
+    sequences: Sequences, lattice: Lattice, first: int, trellis: I64, trail: U8, out: _Paths
 ) -> int:
     """Decode sentences from `first` on. Returns the first one that `trail` is too short for.
 
     Two halves of `trellis` take turns to hold the states; `trail` keeps each one's predecessor.
     """
-    candidates = lattice.candidates
+    candidates, (tags, known, scores) = lattice.candidates, out
     for sentence in range(first, len(lattice.sentences) - 1):
         start, end = item(lattice.sentences, sentence), item(lattice.sentences, sentence + 1)
         old, new, used = 0, len(trellis) // 2, 0
@@ -94,11 +80,11 @@ def _viterbi(
         j, k, right_count = 0, 0, 1
         for state in range(1, earlier_count):
             j = state if trellis[old + state, 0] >= trellis[old + j, 0] else j
-        out.scores[sentence] = trellis[old + j, 0]
+        scores[sentence] = trellis[old + j, 0]
         for word in range(end - 1, start - 1, -1):
             left, left_count = choices_at(lattice, word, start, end)
-            put(out.tags, word, field(candidates, left + j, TAG))
-            out.known[word] = item(lattice.entries, item(lattice.words, word) * ENTRY_SIZE + KNOWN)
+            put(tags, word, field(candidates, left + j, TAG))
+            known[word] = item(lattice.entries, item(lattice.words, word) * ENTRY_SIZE + KNOWN)
             used -= left_count * right_count
             j, k, right_count = item(trail, used + k * left_count + j), j, left_count
     return len(lattice.sentences) - 1
@@ -112,14 +98,7 @@ class Decoder:
         self._trellis = np.empty((2 * most_candidates**2, _STATE_SIZE), np.int64)
         self._trail = np.empty(1 << 16, np.uint8)
 
-    def best_paths(self, lattice: Lattice) -> Decoded:
-        words, sentences = len(lattice.words), len(lattice.sentences) - 1
-        out = Decoded(
-            np.empty(words, np.uint16), np.empty(words, np.bool_), np.empty(sentences, np.int64)
-        )
-        done, trail = 0, self._trail
-        while True:
-            done = _viterbi(self._sequences, lattice, done, self._trellis, trail, out)
-            if done == sentences:
-                return out
+    def find_best_paths(self, lattice: Lattice, out: _Paths) -> None:
+        done, trail, count = 0, self._trail, len(lattice.sentences) - 1
+        while (done := _viterbi(self._sequences, lattice, done, self._trellis, trail, out)) < count:
             trail = np.empty(4 * len(trail), np.uint8)

@@ -18,11 +18,11 @@ from hmmcore.decoding.scores.sparse import SCALE
 from hmmcore.decoding.scores.tables import BASE, CODE_BASE, LEFTOVER
 from hmmcore.decoding.words.allowed import Allowed, restrict
 from hmmcore.decoding.words.emissions import Emissions, add_opening_shares, tag_shares
+from hmmcore.kernels.arrays import FIELD_BITS
 from hmmcore.kernels.compiled import F32, I32, U8, fixed_types, inlined, kernel
 from hmmcore.kernels.hashing import ABSENT, expect, find, mix
 from hmmcore.kernels.intrinsics import pick
 from hmmcore.model.guess import Scratch
-from hmmcore.model.rows import FIELD_BITS
 from hmmcore.text.spelling import CASE_SHIFT, Spelling, class_of, code_of, spell
 
 # No corpus is free of slips, so no tag is ever certain.

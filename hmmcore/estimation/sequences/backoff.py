@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmcore.counts.table import Table
-from hmmcore.kernels.arrays import largest, lookup
+from hmmcore.kernels.arrays import fields_of, key_of, largest, lookup
 from hmmcore.kernels.compiled import F64, I64, Bools
-from hmmcore.model.rows import Backoff, Rows, joined, split
+from hmmcore.model.rows import Backoff, Rows
 
 # However large the corpus, a table keeps no more than this many of its most informative rows.
 MAX_ROWS = 150_000
@@ -32,8 +32,8 @@ class Smoothed(NamedTuple):
 
     def ratio(self, keys: I64, columns: I64) -> F64:
         """P / Q for these cells."""
-        cells = joined(self.keys[self.owners], self.columns)
-        bonuses = lookup(cells, self.bonuses, joined(keys, columns))
+        cells = key_of(self.keys[self.owners], self.columns)
+        bonuses = lookup(cells, self.bonuses, key_of(keys, columns))
         return np.exp(lookup(self.keys, self.leftover, keys) + bonuses)
 
     def only(self, rows: Bools) -> "Smoothed":
@@ -58,9 +58,9 @@ class Smoothed(NamedTuple):
 def witten_bell(cells: Table, general: F64, caution: float) -> Smoothed:
     """P = (count + K × general) / (total + K), where K is `caution` × the row's distinct cells.
 
-    The keys of `cells` are each row's key `joined` with a column.
+    The keys of `cells` are each row's key in one key with a column.
     """
-    rows, columns = split(cells.keys, 2)
+    rows, columns = fields_of(cells.keys, 2)
     keys, owners, sizes = np.unique(rows, return_inverse=True, return_counts=True)
     reserve = caution * sizes
     leftover = np.log(reserve / (reserve + np.bincount(owners, cells.values)))

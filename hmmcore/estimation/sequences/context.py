@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmcore.counts.table import GAP, Table
+from hmmcore.counts.table import BETWEEN, ENDINGS, GAP, LEADING, NEIGHBOURS, PAIRS, Shape, Table
 from hmmcore.estimation.sequences.backoff import MAX_ROWS, Smoothed, witten_bell
 from hmmcore.estimation.sequences.pairs import PAIR_WEIGHT, smooth_pairs
 from hmmcore.estimation.sequences.transitions import Bigrams, state_of
+from hmmcore.kernels.arrays import fields_of, key_of
 from hmmcore.kernels.compiled import F64, I64, Bools
 from hmmcore.model.model import Context
-from hmmcore.model.rows import joined, split
 from hmmcore.text.spelling import CASE_SHIFT, Keys
 
 
@@ -23,14 +23,14 @@ class Recipe(NamedTuple):
     weight: float
 
 
-CASES = Recipe(2, 0, 0.75)
-ENDINGS = Recipe(16, 3, 0.75)
-NEIGHBOURS = Recipe(4, 0.3, 0.85)
-BETWEEN = Recipe(6, 2, 0.6)
-LEADING = Recipe(8, 2, 0.6)
+_CASES = Recipe(2, 0, 0.75)
+_ENDINGS = Recipe(16, 3, 0.75)
+_NEIGHBOURS = Recipe(4, 0.3, 0.85)
+_BETWEEN = Recipe(6, 2, 0.6)
+_LEADING = Recipe(8, 2, 0.6)
 # The decoder adds its case's row to each ending's, which with thousands of tags makes them wide.
 _ENDING_CELLS = 4_000_000
-BEFORE, AFTER = range(2)
+_AFTER = 1
 
 
 class Levels(NamedTuple):
@@ -45,19 +45,19 @@ class Levels(NamedTuple):
 
     def information(self, words: int) -> F64:
         """How much each word's own neighbours tell."""
-        owners = split(self.neighbours.keys, 3)[0]
+        owners = fields_of(self.neighbours.keys, 3)[0]
         return np.bincount(owners, self.neighbours.information, words).astype(np.float64)
 
     def stored(self, whole_words: Bools, states: int) -> Context:
         """With only these words' own rows."""
         neighbours, between, leading, pairs = (
-            level.only(whole_words[split(level.keys, 3)[0]]) for level in self[2:]
+            level.only(whole_words[fields_of(level.keys, 3)[0]]) for level in self[2:]
         )
         return Context(
-            _both_sides([self.cases, self.endings], states).stored(CASES.weight),
-            _both_sides([neighbours], states).stored(NEIGHBOURS.weight),
-            between.stored(BETWEEN.weight),
-            leading.stored(LEADING.weight),
+            _both_sides([self.cases, self.endings], states).stored(_CASES.weight),
+            _both_sides([neighbours], states).stored(_NEIGHBOURS.weight),
+            between.stored(_BETWEEN.weight),
+            leading.stored(_LEADING.weight),
             pairs.stored(PAIR_WEIGHT),
         )
 
@@ -74,13 +74,13 @@ class _Chain:
         """`owners` has the case, class or word for each level so far."""
         result: F64 = self._by_tag[side, tag, neighbour]
         for level, owner in zip(self._levels, owners, strict=True):
-            result = result * level.ratio(joined(owner, tag, side), neighbour)
+            result = result * level.ratio(key_of(owner, tag, side), neighbour)
         return result
 
     def refine(
         self, cells: Table, owners: list[I64], recipe: Recipe, most: int = MAX_ROWS
     ) -> Smoothed:
-        general = self.probability(owners, *split(cells.keys, 4)[1:])
+        general = self.probability(owners, *fields_of(cells.keys, 4)[1:])
         self._levels.append(
             witten_bell(cells, general, recipe.caution).informative(recipe.least, most)
         )
@@ -91,18 +91,18 @@ def _one_side(table: Table, owners: I64, states: int) -> Table:
     """Counts by owner, tag, side and neighbour."""
     side = (table.before == GAP).astype(np.int64)
     neighbour = state_of(np.where(side, table.after, table.before), states)
-    return Table.summed(joined(owners, table.tag, side, neighbour), table.values, in_runs=True)
+    return Table.summed(key_of(owners, table.tag, side, neighbour), table.values, in_runs=True)
 
 
 def _both_sides(levels: list[Smoothed], states: int) -> Smoothed:
     """One row for the two sides of each owner and tag, with the side after in further columns."""
     sided = np.concatenate([level.keys for level in levels])
-    keys, rows = np.unique(split(sided, 2)[0], return_inverse=True)
+    keys, rows = np.unique(fields_of(sided, 2)[0], return_inverse=True)
     leftover, information = (
         np.bincount(rows, np.concatenate(values), len(keys)).astype(np.float64)
         for values in zip(*(level[1:3] for level in levels), strict=True)
     )
-    owner, side = split(np.concatenate([level.keys[level.owners] for level in levels]), 2)
+    owner, side = fields_of(np.concatenate([level.keys[level.owners] for level in levels]), 2)
     columns = np.concatenate([level.columns for level in levels]) + side * states
     bonuses = np.concatenate([level.bonuses for level in levels])
     order = np.argsort(owner, kind="stable")
@@ -115,7 +115,7 @@ def _case(word_class: I64) -> I64:
 
 
 def smooth_context(
-    tables: Mapping[str, Table], commonest: I64, keys: Keys, bigrams: Bigrams, trigrams: Smoothed
+    tables: Mapping[Shape, Table], commonest: I64, keys: Keys, bigrams: Bigrams, trigrams: Smoothed
 ) -> Levels:
     """`commonest` is the number of each word's commonest casing, which owns the rows of all."""
     states = len(bigrams.tag_counts)
@@ -126,31 +126,31 @@ def smooth_context(
 
     def by_word(table: Table, *tags: I64) -> Table:
         fields = (state_of(codes, states) for codes in tags)
-        return Table.summed(joined(commonest[table.row], *fields), table.values)
+        return Table.summed(key_of(commonest[table.row], *fields), table.values)
 
-    table = tables["endings"]
-    cases = chain.refine(_one_side(table, _case(table.row), states), [], CASES)
+    table = tables[ENDINGS]
+    cases = chain.refine(_one_side(table, _case(table.row), states), [], _CASES)
     cells = _one_side(table, table.row, states)
     endings = chain.refine(
-        cells, [_case(split(cells.keys, 4)[0])], ENDINGS, _ENDING_CELLS // states
+        cells, [_case(fields_of(cells.keys, 4)[0])], _ENDINGS, _ENDING_CELLS // states
     )
 
-    table = tables["neighbours"]
+    table = tables[NEIGHBOURS]
     own = _one_side(table, commonest[table.row], states)
-    neighbours = chain.refine(own, lineage(split(own.keys, 4)[0])[:2], NEIGHBOURS)
+    neighbours = chain.refine(own, lineage(fields_of(own.keys, 4)[0])[:2], _NEIGHBOURS)
 
-    table = tables["between"]
+    table = tables[BETWEEN]
     cells = by_word(table, table.tag, table.before, table.after)
-    word, tag, before, after = split(cells.keys, 4)
-    general = chain.probability(lineage(word), tag, AFTER, after)
-    general *= trigrams.ratio(joined(before, tag), after)
-    between = witten_bell(cells, general, BETWEEN.caution).informative(BETWEEN.least)
+    word, tag, before, after = fields_of(cells.keys, 4)
+    general = chain.probability(lineage(word), tag, _AFTER, after)
+    general *= trigrams.ratio(key_of(before, tag), after)
+    between = witten_bell(cells, general, _BETWEEN.caution).informative(_BETWEEN.least)
 
-    table = tables["leading"]
+    table = tables[LEADING]
     cells = by_word(table, table.before, table.tag, table.after)
-    _, tag, after, beyond = split(cells.keys, 4)
-    general = bigrams.probabilities[after, beyond] * trigrams.ratio(joined(tag, after), beyond)
-    leading = witten_bell(cells, general, LEADING.caution).informative(LEADING.least)
+    _, tag, after, beyond = fields_of(cells.keys, 4)
+    general = bigrams.probabilities[after, beyond] * trigrams.ratio(key_of(tag, after), beyond)
+    leading = witten_bell(cells, general, _LEADING.caution).informative(_LEADING.least)
 
-    pairs = smooth_pairs(tables["pairs"].renumbered(commonest), own, keys.code, bigrams.counts)
+    pairs = smooth_pairs(tables[PAIRS].renumbered(commonest), own, keys.code, bigrams.counts)
     return Levels(cases, endings, neighbours, between, leading, pairs)

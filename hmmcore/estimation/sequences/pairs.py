@@ -4,9 +4,8 @@ import numpy as np
 
 from hmmcore.counts.table import Table
 from hmmcore.estimation.sequences.backoff import Smoothed
-from hmmcore.kernels.arrays import largest, lookup, matches
+from hmmcore.kernels.arrays import fields_of, key_of, largest, lookup, matches
 from hmmcore.kernels.compiled import I64
-from hmmcore.model.rows import joined, split
 from hmmcore.text.spelling import LONG
 
 PAIR_WEIGHT = 0.9
@@ -22,29 +21,29 @@ def smooth_pairs(pairs: Table, neighbours: Table, codes: I64, bigram_counts: I64
     Expected is what would be if each word depended only on the two tags. `neighbours` counts by
     word, tag, side and neighbouring tag.
     """
-    word, tag, side, neighbour = split(neighbours.keys, 4)
+    word, tag, side, neighbour = fields_of(neighbours.keys, 4)
     firsts = neighbours.where(side == 1)
     is_second = (side == 0) & (codes[word] != LONG)
     seconds = Table.summed(
-        joined(codes[word], tag, neighbour)[is_second], neighbours.values[is_second]
+        key_of(codes[word], tag, neighbour)[is_second], neighbours.values[is_second]
     )
-    first_words, first_tags = split(np.unique(split(firsts.keys, 3)[0]), 2)
-    second_codes, second_tags = split(np.unique(split(seconds.keys, 2)[0]), 2)
+    first_words, first_tags = fields_of(np.unique(fields_of(firsts.keys, 3)[0]), 2)
+    second_codes, second_tags = fields_of(np.unique(fields_of(seconds.keys, 2)[0]), 2)
 
-    seen = Table.summed(joined(pairs.row, pairs.before), pairs.values)
-    word, code = split(seen.keys[largest(seen.values, MAX_PAIRS)], 2)
+    seen = Table.summed(key_of(pairs.row, pairs.before), pairs.values)
+    word, code = fields_of(seen.keys[largest(seen.values, MAX_PAIRS)], 2)
     pair, at = matches(first_words, word)
-    word, tag, code = split(np.sort(joined(word[pair], first_tags[at], code[pair])), 3)
+    word, tag, code = fields_of(np.sort(key_of(word[pair], first_tags[at], code[pair])), 3)
     row, at = matches(second_codes, code)
     word, tag, code, next_tag = word[row], tag[row], code[row], second_tags[at]
 
-    expected = lookup(*firsts, joined(word, tag, 1, next_tag))
-    expected *= lookup(*seconds, joined(code, next_tag, tag))
+    expected = lookup(*firsts, key_of(word, tag, 1, next_tag))
+    expected *= lookup(*seconds, key_of(code, next_tag, tag))
     expected /= np.maximum(bigram_counts[tag, next_tag], 1)
-    observed = lookup(*pairs, joined(word, tag, code, next_tag))
+    observed = lookup(*pairs, key_of(word, tag, code, next_tag))
     bonuses = np.log((observed + PAIR_PRIOR) / (expected + PAIR_PRIOR))
 
     kept = np.abs(bonuses) > LEAST_BONUS
-    keys, owners = np.unique(joined(word, tag, code)[kept], return_inverse=True)
+    keys, owners = np.unique(key_of(word, tag, code)[kept], return_inverse=True)
     zeros = np.zeros(len(keys))
     return Smoothed(keys, zeros, zeros, owners, next_tag[kept], bonuses[kept])

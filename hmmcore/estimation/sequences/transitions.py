@@ -7,8 +7,8 @@ import numpy as np
 from hmmcore.counts.table import EDGE, GAP, Table
 from hmmcore.estimation.sequences.backoff import Smoothed, witten_bell
 from hmmcore.estimation.sequences.good_turing import GoodTuring, good_turing
+from hmmcore.kernels.arrays import fields_of, key_of
 from hmmcore.kernels.compiled import F64, I64
-from hmmcore.model.rows import joined, split
 
 TRIGRAM_CAUTION = 10.0
 TRIGRAM_WEIGHT = 0.65
@@ -64,8 +64,8 @@ def smooth_bigrams(trigrams: Table, tag_counts: I64) -> Bigrams:
 def smooth_trigrams(trigrams: Table, bigrams: Bigrams) -> Smoothed:
     states = len(bigrams.tag_counts)
     whole = trigrams.where((trigrams.before != GAP) & (trigrams.after != GAP))
-    keys = joined(state_of(whole.before, states), whole.tag, state_of(whole.after, states))
+    keys = key_of(state_of(whole.before, states), whole.tag, state_of(whole.after, states))
     cells = Table.summed(keys, whole.values)
-    _, second, third = split(cells.keys, 3)
+    _, second, third = fields_of(cells.keys, 3)
     general = bigrams.probabilities[second, third]
     return witten_bell(cells, general, TRIGRAM_CAUTION).informative(-np.inf)

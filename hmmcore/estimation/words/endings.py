@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from hmmcore.counts.table import Table
-from hmmcore.kernels.arrays import lookup
+from hmmcore.kernels.arrays import fields_of, key_of, lookup
 from hmmcore.kernels.compiled import I64
 from hmmcore.model.model import Endings, Lexicon, Model
-from hmmcore.model.rows import Rows, joined, split
+from hmmcore.model.rows import Rows
 from hmmcore.settings import Settings
 from hmmcore.text.spelling import ending_keys
 
@@ -38,17 +38,17 @@ def read_by_endings(lexicon: Lexicon, totals: I64, settings: Settings) -> tuple[
     feeds = ~is_whole | (settings.strategy in ("B", "D"))
     rarest = totals[word] == totals.min()
     cells = Table.summed(
-        np.append(joined(ending[word], tag)[feeds], joined(len(keys), tag[rarest])),
+        np.append(key_of(ending[word], tag)[feeds], key_of(len(keys), tag[rarest])),
         np.append(times[feeds], times[rarest]).astype(np.int64),
     )
-    owners, columns = split(cells.keys, 2)
+    owners, columns = fields_of(cells.keys, 2)
     used, rows = np.unique(owners, return_inverse=True)
     endings = Endings(
         keys[used[:-1]], Rows.of(len(used), rows, columns, cells.values.astype(np.float32))
     )
 
     # A word that may take only its own tags gets a row with its ending's counts for those.
-    values = np.where(is_whole, times, lookup(*cells, joined(ending[word], tag)))
+    values = np.where(is_whole, times, lookup(*cells, key_of(ending[word], tag)))
     kept = is_whole | (settings.strategy in ("A", "B"))
     own = Rows.of(len(totals), word[kept], tag[kept], values[kept].astype(np.float32))
     return lexicon._replace(counts=own), endings

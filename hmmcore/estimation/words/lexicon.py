@@ -3,7 +3,7 @@
 import numpy as np
 
 from hmmcore.counts.counts import Counts
-from hmmcore.counts.table import Table
+from hmmcore.counts.table import WORDS, Table
 from hmmcore.estimation.words.fit_guess import RARE
 from hmmcore.kernels.compiled import I64, U16
 from hmmcore.kernels.vocabulary import select, sorted_order
@@ -23,7 +23,7 @@ def in_model_order(counts: Counts) -> Counts:
     Words go by falling frequency, then spelling. Tags go by how many rare words have them, so that
     the guess's weights crowd into its first block.
     """
-    table = counts.table("words")
+    table = counts.table(WORDS)
     totals = word_totals(table, counts.word_count)
     by_spelling = sorted_order(counts.words)
     words = by_spelling[np.argsort(-totals[by_spelling], kind="stable")]
@@ -40,7 +40,7 @@ def in_model_order(counts: Counts) -> Counts:
 
 
 def whole_lexicon(counts: Counts) -> Lexicon:
-    table = counts.table("words")
+    table = counts.table(WORDS)
     rows = Rows.of(counts.word_count, table.row, table.tag, table.values.astype(np.float32))
     return Lexicon(counts.words, _usual_tags(table, rows), rows)
 

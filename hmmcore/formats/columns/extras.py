@@ -19,10 +19,11 @@ from hmmcore.formats.parsing.scanning import (
     word_end,
 )
 from hmmcore.formats.parsing.spans import Spans
-from hmmcore.formats.writing.extras import DIGITS, FRACTION, Extras, digits
-from hmmcore.formats.writing.rendering import Field, Labels, render_over
+from hmmcore.formats.writing.extras import DIGITS, FRACTION, digits
+from hmmcore.formats.writing.rendering import Field, render_over
 from hmmcore.kernels.arrays import as_array
-from hmmcore.kernels.compiled import F32, I32, U8, Bools, inlined, int64, kernel
+from hmmcore.kernels.compiled import I32, U8, Bools, inlined, int64, kernel
+from hmmcore.text.results import Decoded, Labels
 
 HEADINGS = ["confidence", "unknown"]
 _FLAGS, _GAPS = ("known", "unknown"), " \t"
@@ -30,37 +31,33 @@ _KNOWN, _UNKNOWN, _FRACTION, _NO_VALUE = (as_array(t.encode()) for t in (*_FLAGS
 _OUR_CELLS = re.compile(rf"0[.,]\d+ (?:{'|'.join(_FLAGS)})")
 
 
-def cells(
-    tags: Labels, extras: Extras, confidences: F32, joined: Bools, tabbed: Bools
-) -> list[Field]:
+def cells(found: Decoded, joined: Bools, tabbed: Bools) -> list[Field]:
     """A tag and its two cells, with a gap before the tag where `joined`.
 
     Each field costs as much as the next, so the gaps are part of their neighbours' labels.
     """
     names = [
         f"{gap * before}{name}{gap}{FRACTION}"
-        for name in tags.names
+        for name in found.names
         for before in (0, 1)
         for gap in _GAPS
     ]
     flags = [gap + flag for flag in _FLAGS for gap in _GAPS]
     return [
-        Labels(names, 4 * tags.chosen + np.uint8(2) * joined + tabbed),
-        digits(confidences),
-        Labels(flags, np.uint8(2) * extras.unknown + tabbed),
+        Labels(names, 4 * found.tags + np.uint8(2) * joined + tabbed),
+        digits(found),
+        Labels(flags, np.uint8(2) * ~found.known + tabbed),
     ]
 
 
-def with_confidences(
-    data: bytes, spans: Spans, aligned: bool, tags: Labels, extras: Extras, confidences: F32
-) -> bytes:
+def with_confidences(data: bytes, spans: Spans, aligned: bool, found: Decoded) -> bytes:
     """`data` with a tag and its two cells in each slot."""
     tabbed = np.empty(len(spans.slots), bool)
     _find_tabbed(as_array(data), spans, tabbed)
     (starts, ends), joined = spans.slots.T, spans.joiners != 0
     if aligned:  # In a wider row, a run of tabs would be read as empty columns.
         starts, joined = spans.words[:, 1], np.ones_like(joined)
-    return render_over(data, starts, ends, cells(tags, extras, confidences, joined, tabbed))
+    return render_over(data, starts, ends, cells(found, joined, tabbed))
 
 
 def has_headings(layout: Layout, head: bytes, tag: int) -> bool:

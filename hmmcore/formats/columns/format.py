@@ -36,10 +36,10 @@ from hmmcore.formats.parsing.scanning import (
 )
 from hmmcore.formats.parsing.spans import Spans, add_word, end_sentence
 from hmmcore.formats.plain import PlainFormat
-from hmmcore.formats.writing.extras import Extras
-from hmmcore.formats.writing.rendering import Each, Field, Labels, Slices, render
+from hmmcore.formats.writing.rendering import Each, Field, Slices, render
 from hmmcore.kernels.arrays import as_array
 from hmmcore.kernels.compiled import I32, U8, inlined, kernel
+from hmmcore.text.results import Decoded
 
 _RECORD_END = RecordEnd(rb"\n(?:</s>)?[ \t\r]*\n", BLANK_LINE.name)
 _FINE, _COLUMN_COUNT, _NO_WORD, _NO_TAG = range(4)
@@ -61,7 +61,7 @@ class Columns(PlainFormat):
     name = tagged_as = "columns"
     suffixes = (".tsv", ".vert", ".conll")
     ends_at_blank_line = True
-    holds = ("--confidence",)
+    holds = ("confidence",)
 
     layout: Layout = Layout()  # noqa: RUF009 (a tuple)
 
@@ -103,11 +103,11 @@ class Columns(PlainFormat):
                 other = layout.tag_sets[0]
                 raise FileFault(
                     0,
-                    f"the header has no column {wanted}. Pass --tag-column {other} to use the "
+                    f"the header has no column {wanted}. Pass `tag_column='{other}'` to use the "
                     f"tags under {other}, or correct the header.",
                 )
         if tag == layout.word_index:
-            raise FileFault(0, f"column {tag + 1} holds the words. Pass another --tag-column.")
+            raise FileFault(0, f"column {tag + 1} holds the words. Pass another `tag_column`.")
         return _Shape(
             layout.word_index, tag, layout.width, layout.tabbed, layout.aligned and tag == 1
         )
@@ -138,11 +138,11 @@ class Columns(PlainFormat):
         tag = self._shape(options).tag
         name = f" ({layout.names[tag]})" if any(layout.names[tag : tag + 1]) else ""
         row = Row(0, line_from(source.data, source.data.rfind(b"\n", 0, offset) + 1))
-        remedy = "--output-format conllu to get the words and tags alone"
+        remedy = "`output_format='conllu'` to get the words and tags alone"
         if len(row.fields) == layout.width >= len(layout.names) and not layout.aligned:
-            remedy = f"--tag-column {layout.width + 1} to put the tags in a new column"
+            remedy = f"`tag_column={layout.width + 1}` to put the tags in a new column"
         if may_be_tag and layout.claim(tag, options.default_column, True) is Claim.TAGS:
-            remedy += f", or --tag-column {tag + 1} if the column holds tags of another set"
+            remedy += f", or `tag_column={tag + 1}` if the column holds tags of another set"
         if " " in cell:
             remedy = (
                 f"that column alone, as a .txt file, if it is the text to tag. Or pass {remedy}"
@@ -155,37 +155,36 @@ class Columns(PlainFormat):
             f"tagging would overwrite it. Pass {remedy}.",
         )
 
-    def filled(self, source: Source, spans: Spans, tags: Labels, extras: Extras) -> bytes:
+    def filled(self, source: Source, spans: Spans, found: Decoded) -> bytes:
         layout, options, shape = self.layout, source.options, self._shape(source.options)
         headed = has_headings(layout, self.head, shape.tag)
         if headed or not layout.names:
             take_in_cells(source.data, spans.slots, headed)
-        if extras.confidences is None:
-            data = super().filled(source, spans, tags, extras)
+        if found.confidences is None:
+            data = super().filled(source, spans, found)
         else:
-            confidences = extras.confidences
-            data = with_confidences(source.data, spans, shape.aligned, tags, extras, confidences)
+            data = with_confidences(source.data, spans, shape.aligned, found)
         if source.offset >= layout.body:
             return data
         # Beside another tag set, a new column needs its name.
         wanted = options.tag_column or options.default_column
         name = wanted if isinstance(wanted, str) and layout.tag_sets else None
         body = layout.body - source.offset
-        return with_headings(data, body, shape.tag, name, headed, options.confidence)
+        return with_headings(data, body, shape.tag, name, headed, source.writing.confidence)
 
-    def write(self, source: Source, parsed: Parsed, tags: Labels, extras: Extras) -> bytes:
+    def write(self, source: Source, parsed: Parsed, found: Decoded) -> bytes:
         self.check_words(parsed, b"\t\r\n\0", (BYTE_ORDER_MARK, DOCUMENT_START))
-        self.check_tags(parsed, tags, self.reserved(source.options))
+        self.check_tags(parsed, found, self.reserved(source.options))
         batch = parsed.batch
-        results: list[Field] = ["\t", tags]
-        if extras.confidences is not None:
+        results: list[Field] = ["\t", found.labels]
+        if found.confidences is not None:
             every = np.ones(batch.word_count, bool)
-            results = cells(tags, extras, extras.confidences, every, every)
+            results = cells(found, every, every)
         rows = Each([Slices(batch.data, batch.words), *results, "\n"])
         data = render([rows, "\n"], batch.sentences)
         # A first row such as "text POS" is kept from being read as a header by a real one.
         needs_header = source.offset == 0 and is_header(Row(0, line_from(data, 0)))
-        header = "\t".join(["word", "tag", *HEADINGS * source.options.confidence])
+        header = "\t".join(["word", "tag", *HEADINGS * source.writing.confidence])
         return f"{header}\n".encode() + data if needs_header else data
 
 
@@ -201,11 +200,11 @@ def _explain(fault: int, row: Row, shape: _Shape, gold: bool) -> str:
     if not gold:
         return (
             f"{line} has too few columns to take a tag in column {shape.tag + 1}. "
-            "Correct the row, or pass another --tag-column."
+            "Correct the row, or pass another `tag_column`."
         )
     return (
         f"{line} has no tag in column {shape.tag + 1}. Write its tag or _ there, or pass "
-        "--tag-column if the tags are elsewhere (untagged text cannot be used here)."
+        "`tag_column` if the tags are elsewhere (untagged text cannot be used here)."
     )
 
 

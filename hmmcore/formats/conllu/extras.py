@@ -14,18 +14,11 @@ from hmmcore.formats.parsing.scanning import (
     skip_digits,
     tab_field,
 )
-from hmmcore.formats.writing.extras import (
-    DIGITS,
-    FRACTION,
-    Extras,
-    between,
-    digits,
-    probability_text,
-)
-from hmmcore.formats.writing.rendering import Field, Labels, render_over
+from hmmcore.formats.writing.extras import DIGITS, FRACTION, between, digits, probability_text
+from hmmcore.formats.writing.rendering import Field, render_over
 from hmmcore.kernels.arrays import as_array
-from hmmcore.kernels.compiled import F32, I32, U8, inlined, int64, kernel
-from hmmcore.text.results import Alternative
+from hmmcore.kernels.compiled import I32, U8, inlined, int64, kernel
+from hmmcore.text.results import Alternative, Decoded, Labels
 
 _CONFIDENCE, _UNKNOWN = "TagConfidence=", "UnknownWord="
 _CONFIDENCE_KEY, _UNKNOWN_KEY = as_array(_CONFIDENCE.encode()), as_array(_UNKNOWN.encode())
@@ -41,24 +34,24 @@ _OLD_COMMENT = re.compile(
 _OPENING_ROW = re.compile(rb"(?:\xef\xbb\xbf)? *(?:1-|0\.)\d")
 
 
-def misc_items(extras: Extras, confidences: F32) -> list[Field]:
-    return [_CONFIDENCE + FRACTION, digits(confidences), extras.flag("", f"|{_UNKNOWN}Yes")]
+def misc_items(found: Decoded) -> list[Field]:
+    return [_CONFIDENCE + FRACTION, digits(found), Labels([f"|{_UNKNOWN}Yes", ""], found.known)]
 
 
 def has_confidences(data: bytes) -> bool:
     return contains(as_array(data), _OUR_CONFIDENCE)
 
 
-def with_misc(data: bytes, slots: I32, gap: int, tags: Labels, extras: Extras) -> bytes:
+def with_misc(data: bytes, slots: I32, gap: int, found: Decoded) -> bytes:
     """`data` with the tags in their slots, and only this run's items in MISC, `gap` columns on."""
     text, misc = as_array(data).copy(), np.empty((len(slots), 3), np.int32)
-    _clear_misc(text, slots, gap, extras.confidences is not None, misc)
+    _clear_misc(text, slots, gap, found.confidences is not None, misc)
     starts, kept, ends = misc.T
     items: list[Field] = [Labels(["", "_"], (kept == starts) & (kept < ends))]
-    if extras.confidences is not None:
-        items = [Labels(["", "|"], kept > starts), *misc_items(extras, extras.confidences)]
+    if found.confidences is not None:
+        items = [Labels(["", "|"], kept > starts), *misc_items(found)]
     others = between(text.tobytes(), slots[:, 1], kept)
-    return render_over(data, slots[:, 0], ends, [tags, others, *items])
+    return render_over(data, slots[:, 0], ends, [found.labels, others, *items])
 
 
 def without_comments(data: bytes) -> bytes:

@@ -13,16 +13,17 @@ from hmmcore.formats.conllu.extras import (
     with_misc,
     without_comments,
 )
-from hmmcore.formats.options import ReadOptions
+from hmmcore.formats.options import ReadOptions, WriteOptions
 from hmmcore.formats.parsing.faults import Fault, FileFault, line_from, quoted
 from hmmcore.formats.parsing.overwriting import Claim
 from hmmcore.formats.parsing.scanning import TAB, count, find, line_at, skip_digits, tab_field, trim
 from hmmcore.formats.parsing.spans import Spans, add_word, end_sentence
 from hmmcore.formats.plain import PlainFormat
-from hmmcore.formats.writing.extras import Extras, texts_field
-from hmmcore.formats.writing.rendering import Each, Field, Labels, Numbers, Slices, render
+from hmmcore.formats.writing.extras import texts_field
+from hmmcore.formats.writing.rendering import Each, Field, Numbers, Slices, render
 from hmmcore.kernels.arrays import as_array
 from hmmcore.kernels.compiled import U8, inlined, kernel
+from hmmcore.text.results import Decoded, Labels
 from hmmcore.text.tagset import NUMBERS, Column
 
 _COLUMNS = 10
@@ -36,7 +37,7 @@ class Conllu(PlainFormat):
     name = tagged_as = "conllu"
     suffixes = (".conllu",)
     ends_at_blank_line = True
-    holds = ("--confidence", "--n-best")
+    holds = ("confidence", "n_best")
 
     def fits(self, lines: list[str], options: ReadOptions) -> bool:
         rows = (line for line in lines if line.strip() and not line.lstrip().startswith("#"))
@@ -48,9 +49,8 @@ class Conllu(PlainFormat):
             raise FileFault(
                 0,
                 f"column {number} of CoNLL-U cannot hold tags. "
-                "Pass --tag-column upos, xpos or a number from 3 to 10.",
+                "Pass `tag_column='upos'`, xpos or a number from 3 to 10.",
             )
-        _check_room(number, options)
         spans = Spans.room_for(len(data) // 5)  # A row has at least ten bytes.
         words, sentences, fault, at = _parse(as_array(data), number - 1, gold, spans)
         if fault:
@@ -75,50 +75,51 @@ class Conllu(PlainFormat):
     def overwrite_fault(self, source: Source, offset: int, cell: str, may_be_tag: bool) -> Fault:
         number = _tag_number(source.options)
         if number == NUMBERS[source.options.default_column]:
-            remedy = f"Pass --tag-column {number} if it holds tags all the same, or"
+            remedy = f"Pass `tag_column={number}` if it holds tags all the same, or"
         else:
-            remedy = "Leave out --tag-column to use the model's own column, or pass"
+            remedy = "Leave out `tag_column` to use the model's own column, or pass"
         return FileFault(
             offset,
             f"column {number} holds {quoted(cell)}, which is not a tag of the model, and tagging "
-            f"would overwrite it. {remedy} --output-format columns for the words and tags alone.",
+            f"would overwrite it. {remedy} `output_format='columns'` for the words and tags alone.",
         )
 
-    def filled(self, source: Source, spans: Spans, tags: Labels, extras: Extras) -> bytes:
+    def filled(self, source: Source, spans: Spans, found: Decoded) -> bytes:
         options, data = source.options, source.data
-        if extras.n_best is not None:
-            _check_listable(tags)
+        _check_room(_tag_number(options), source.writing)
+        if found.paths is not None:
+            _check_listable(found)
             first_words = spans.words[spans.sentences[:-1], 0]
-            data = with_comments(data, first_words, extras.n_best)
+            data = with_comments(data, first_words, found.n_best())
             spans = self.parse(data, source.offset, options, False)
         gap = _COLUMNS - _tag_number(options)
-        if extras.confidences is not None or (gap and has_confidences(data)):
-            data = with_misc(data, spans.slots, gap, tags, extras)
+        if found.confidences is not None or (gap and has_confidences(data)):
+            data = with_misc(data, spans.slots, gap, found)
         else:
-            data = super().filled(source._replace(data=data), spans, tags, extras)
-        return without_comments(data) if extras.n_best is None else data
+            data = super().filled(source._replace(data=data), spans, found)
+        return without_comments(data) if found.paths is None else data
 
-    def write(self, source: Source, parsed: Parsed, tags: Labels, extras: Extras) -> bytes:
+    def write(self, source: Source, parsed: Parsed, found: Decoded) -> bytes:
         self.check_words(parsed, b"\t\r\n\0")
-        self.check_tags(parsed, tags, " " + self.reserved(source.options))
+        self.check_tags(parsed, found, " " + self.reserved(source.options))
         batch = parsed.batch
         words = Slices(batch.data, batch.words)
         glued = np.zeros(batch.word_count, bool) if parsed.glued is None else parsed.glued
         # Everything between the word and MISC is one label.
         number = _new_tag_number(source)
-        _check_room(number, source.options)
+        _check_room(number, source.writing)
         row = "".join("\t{}" if n == number else "\t_" for n in range(3, _COLUMNS)) + "\t"
-        middle = Labels([row.format(name) for name in tags.names], tags.chosen)
+        middle = Labels([row.format(name) for name in found.names], found.tags)
         misc: list[Field] = [Labels(["_\n", "SpaceAfter=No\n"], glued)]
         if number == _COLUMNS:
-            misc = [tags, "\n"]
-        if extras.confidences is not None:
-            items = misc_items(extras, extras.confidences)
+            misc = [found.labels, "\n"]
+        if found.confidences is not None:
+            items = misc_items(found)
             misc = [Labels(["", "SpaceAfter=No|"], glued), *items, "\n"]
         notes = []
-        if extras.n_best is not None:
-            _check_listable(tags)
-            notes = [texts_field(list(map(comments, extras.n_best)))]
+        if found.paths is not None:
+            _check_listable(found)
+            notes = [texts_field(list(map(comments, found.n_best())))]
         spaced = ~glued
         spaced[batch.sentences[1:] - 1] = False
         template: list[Field | Each] = [
@@ -133,12 +134,12 @@ class Conllu(PlainFormat):
         return render(template, batch.sentences)
 
 
-def _check_listable(tags: Labels) -> None:
-    if spaced := [name for name in tags.names if name.split() != [name]]:
+def _check_listable(found: Decoded) -> None:
+    if spaced := [name for name in found.names if name.split() != [name]]:
         raise FileFault(
             0,
             f"the tag {quoted(spaced[0])} holds white space, so it would be misread in a list "
-            "of tags. Pass --output-format jsonl.",
+            "of tags. Pass `output_format='jsonl'`.",
         )
 
 
@@ -164,9 +165,9 @@ def _new_tag_number(source: Source) -> int:
     return NUMBERS["xpos" if column == "upos" and not source.upos_tags else column]
 
 
-def _check_room(tag_number: int, options: ReadOptions) -> None:
-    if options.confidence and tag_number == _COLUMNS:
-        raise FileFault(0, "--confidence needs column 10, MISC. Pass --tag-column xpos.")
+def _check_room(tag_number: int, writing: WriteOptions) -> None:
+    if writing.confidence and tag_number == _COLUMNS:
+        raise FileFault(0, "`confidence` needs column 10, MISC. Pass `tag_column='xpos'`.")
 
 
 def _explain(fault: int, line: str, tag_number: int) -> str:
@@ -181,11 +182,11 @@ def _explain(fault: int, line: str, tag_number: int) -> str:
     if fault == _NO_TAG:
         return f"{quoted(fields[1])} has no tag in column {tag_number}. Write its tag, or _."
     if len(fields) > 1:
-        remedy = "Correct the row, or pass --format columns if the file is not CoNLL-U."
+        remedy = "Correct the row, or pass `format='columns'` if the file is not CoNLL-U."
     elif max(line.count(","), line.count(";")) >= _COLUMNS - 1:
         remedy = "This looks like a comma- or semicolon-separated export: save it with tabs."
     else:
-        remedy = "Separate them with tabs, or pass --format if the file is not CoNLL-U."
+        remedy = "Separate them with tabs, or pass `format` if the file is not CoNLL-U."
     return f"expected {_COLUMNS} tab-separated columns, found {len(fields)}. {remedy}"
 
 

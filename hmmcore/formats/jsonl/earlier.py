@@ -23,23 +23,23 @@ def replaced_keys(record: Record, keys: ResultKeys, field: str, written: list[st
         if old is None or old == [] or key in extras:
             continue
         if key in keys.extras or not _lines_up(old, words):
-            remedy = "with another name" if key == keys.tags else kept_apart(field, keys)
+            remedy = "another `tags_field`" if key == keys.tags else kept_apart(field, keys)
             raise ValueError(
                 f"{key!r} already holds something else than an earlier result, and "
-                f"tagging would overwrite it. Pass --tags-field {remedy}."
+                f"tagging would overwrite it. Pass {remedy}."
             )
     if _has_words_of_another(record, keys, field):
         raise ValueError(
             f"{keys.tokens!r} holds the words of something else than {field!r}, and tagging "
-            f"would overwrite them or their tags. Pass --tags-field {kept_apart(field, keys)}."
+            f"would overwrite them or their tags. Pass {kept_apart(field, keys)}."
         )
     return written + ([] if _follow_other_tags(record, keys, field, extras, words) else extras)
 
 
 def kept_apart(field: str, keys: ResultKeys) -> str:
-    """The value of --tags-field that leaves every member as it is, and why."""
+    """The `tags_field` that leaves every member as it is, and why."""
     prefix = f"{field}_new_" if keys.tokens.startswith(f"{field}_") else f"{field}_"
-    return f"{prefix + '*'!r} to give the new results keys of their own"
+    return f"`tags_field={prefix + '*'!r}` to give the new results keys of their own"
 
 
 def list_beside(record: Record, words: list[Any], replaced: list[str]) -> str | None:
@@ -73,7 +73,7 @@ def _extras(record: Record, keys: ResultKeys, words: Any) -> Iterator[str]:
 def _follow_other_tags(
     record: Record, keys: ResultKeys, field: str, extras: list[str], words: Any
 ) -> bool:
-    """Extras are written just after their tags, which may be under another --tags-field."""
+    """Extras are written just after their tags, which may be under another `tags_field`."""
     if not extras:
         return False
     order = list(record)

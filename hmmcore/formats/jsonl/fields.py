@@ -5,10 +5,11 @@ import json
 import numpy as np
 
 from hmmcore.formats.options import ResultKeys
-from hmmcore.formats.writing.extras import FRACTION, Extras, as_json, digits, texts_field
-from hmmcore.formats.writing.rendering import Each, Field, Labels, Slices
+from hmmcore.formats.writing.extras import FRACTION, as_json, digits, texts_field
+from hmmcore.formats.writing.rendering import Each, Field, Slices
 from hmmcore.kernels.compiled import I32, Bools
 from hmmcore.text.batch import Batch
+from hmmcore.text.results import Decoded, Labels
 
 
 def quoted_words(batch: Batch) -> list[Field]:
@@ -20,14 +21,14 @@ def opening(key: str) -> str:
     return f"{json.dumps(key, ensure_ascii=False)}: ["
 
 
-def word_fields(keys: ResultKeys, tags: Labels, extras: Extras) -> list[Field | Each]:
+def word_fields(keys: ResultKeys, found: Decoded) -> list[Field | Each]:
     """The members that tagging adds to every record."""
-    names = [json.dumps(name, ensure_ascii=False) for name in tags.names]
-    fields: list[Field | Each] = [opening(keys.tags), Each([Labels(names, tags.chosen)], ", "), "]"]
-    if extras.confidences is not None:
+    names = [json.dumps(name, ensure_ascii=False) for name in found.names]
+    fields: list[Field | Each] = [opening(keys.tags), Each([Labels(names, found.tags)], ", "), "]"]
+    if found.confidences is not None:
         values: list[list[Field]] = [
-            [FRACTION, digits(extras.confidences)],
-            [extras.flag("false", "true")],
+            [FRACTION, digits(found)],
+            [Labels(["true", "false"], found.known)],
         ]
         for name, value in zip((keys.confidences, keys.unknown), values, strict=True):
             fields += [", " + opening(name), Each(value, ", "), "]"]
@@ -35,14 +36,14 @@ def word_fields(keys: ResultKeys, tags: Labels, extras: Extras) -> list[Field | 
 
 
 def n_best_fields(
-    keys: ResultKeys, extras: Extras, sentences: I32, records: I32, is_text: Bools | None
+    keys: ResultKeys, found: Decoded, records: I32, is_text: Bools | None
 ) -> list[Field]:
     """A text has several sentences, so each of its sequences says at which word it starts."""
-    if extras.n_best is None:
+    if found.paths is None:
         return []
     items: list[list[str]] = [[] for _ in records[1:]]
-    owners = np.searchsorted(records, sentences[:-1], "right") - 1
-    for owner, first, sequences in zip(owners, sentences[:-1], extras.n_best, strict=True):
+    owners = np.searchsorted(records, found.sentences[:-1], "right") - 1
+    for owner, first, sequences in zip(owners, found.sentences[:-1], found.n_best(), strict=True):
         start = int(first - records[owner]) if is_text is not None and is_text[owner] else None
         items[owner] += [as_json(sequence, start) for sequence in sequences]
     return [", " + opening(keys.n_best), texts_field([", ".join(each) for each in items]), "]"]

@@ -4,15 +4,15 @@ from hmmcore.formats.base import Format, Parsed, Source
 from hmmcore.formats.jsonl.fields import n_best_fields, opening, quoted_words, word_fields
 from hmmcore.formats.jsonl.records import Records
 from hmmcore.formats.options import ReadOptions
-from hmmcore.formats.writing.extras import Extras
-from hmmcore.formats.writing.rendering import Each, Labels, render
+from hmmcore.formats.writing.rendering import Each, render
+from hmmcore.text.results import Decoded
 
 
 class JsonLines(Format):
     name = tagged_as = "jsonl"
     suffixes = (".jsonl", ".ndjson")
     ends_at_blank_line = False
-    holds = ("--confidence", "--n-best")
+    holds = ("confidence", "n_best")
 
     def fits(self, lines: list[str], options: ReadOptions) -> bool:
         first = next((line for line in lines if line.strip()), "")
@@ -23,14 +23,14 @@ class JsonLines(Format):
         records.scan()
         return records.gold() if source.gold else records.untagged()
 
-    def write(self, source: Source, parsed: Parsed, tags: Labels, extras: Extras) -> bytes:
+    def write(self, source: Source, parsed: Parsed, found: Decoded) -> bytes:
         batch, keys = parsed.batch, source.options.result_keys
         template = [
             "{" + opening(keys.tokens),
             Each(quoted_words(batch), ", "),
             "], ",
-            *word_fields(keys, tags, extras),
-            *n_best_fields(keys, extras, batch.sentences, batch.sentences, None),
+            *word_fields(keys, found),
+            *n_best_fields(keys, found, batch.sentences, None),
             "}\n",
         ]
         return render(template, batch.sentences)

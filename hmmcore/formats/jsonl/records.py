@@ -21,13 +21,14 @@ from hmmcore.formats.options import TEXT, TOKENS, ResultKeys
 from hmmcore.formats.parsing.faults import Fault, quoted
 from hmmcore.formats.parsing.overwriting import Cells, Claim, first_data
 from hmmcore.formats.text import glued
-from hmmcore.formats.writing.extras import Extras, texts_field
-from hmmcore.formats.writing.rendering import Each, Field, Labels, Numbers, render
+from hmmcore.formats.writing.extras import texts_field
+from hmmcore.formats.writing.rendering import Each, Field, Numbers, render
 from hmmcore.kernels.arrays import as_array
 from hmmcore.kernels.compiled import I32, I64, Bools
 from hmmcore.splitting.splitter import UnsegmentedError
 from hmmcore.text.batch import Batch
 from hmmcore.text.lists import batch_of, tagged_batch_of
+from hmmcore.text.results import Decoded, Labels
 
 _BETWEEN_TEXTS = b"\n\n"
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -62,7 +63,7 @@ class Records:
         options, gold = self.source.options, self.source.gold
         first_key, second_key = (options.field,) * 2 if options.field else (TOKENS, TEXT)
         keys = self.keys
-        list_results = [keys.tags, *options.extra_keys]
+        list_results = [keys.tags, *self.source.writing.extra_keys(options)]
         text_results = [*list_results, keys.tokens, keys.offsets]
         # Confidences never come without the list of unknown words.
         list_signs = (*list_results, keys.unknown, keys.n_best)
@@ -109,7 +110,7 @@ class Records:
             if type(words) is not list or type(tags) is not list:
                 raise self._fault(
                     line,
-                    f"expected a list of words and a list {key!r}. Pass --field and --tags-field "
+                    f"expected a list of words and a list {key!r}. Pass `field` and `tags_field` "
                     "if they have other names (untagged text cannot be used here).",
                 )
             if len(words) != len(tags):
@@ -142,11 +143,11 @@ class Records:
         # A record with no words is no sentence.
         sentences = Batch(batch.data, batch.words, np.unique(batch.sentences))
 
-        def fill(tags: Labels, extras: Extras) -> bytes:
+        def fill(found: Decoded) -> bytes:
             self._check_old_words(batch, records)
-            self._check_old_tags(tags.names)
-            results = word_fields(self.keys, tags, extras)
-            results += n_best_fields(self.keys, extras, sentences.sentences, records, is_text)
+            self._check_old_tags(found.names)
+            results = word_fields(self.keys, found)
+            results += n_best_fields(self.keys, found, records, is_text)
             return self._filled(batch, records, is_text, offsets, results)
 
         return Parsed(sentences, lambda words: self._places(records, words), fill, touching)
@@ -212,7 +213,7 @@ class Records:
                     self.lines[index],
                     f"{key!r} is split into other words than {self.keys.tokens!r} holds, so "
                     f"{kept!r} would no longer fit them. "
-                    f"Pass --tags-field {kept_apart(key, self.keys)}.",
+                    f"Pass {kept_apart(key, self.keys)}.",
                 )
 
     def _check_old_tags(self, names: Sequence[str]) -> None:
@@ -236,7 +237,7 @@ class Records:
         return self._fault(
             self.lines[index],
             f"{self.keys.tags!r} holds {reprlib.repr(self.old_tags[index])}, which are not tags of "
-            "the model, and tagging would overwrite them. Pass --tags-field with another name.",
+            "the model, and tagging would overwrite them. Pass `tags_field` with another name.",
         )
 
     def _line_starts(self) -> I64:
@@ -253,7 +254,7 @@ class Records:
         return self._fault(
             line,
             f"not a JSON object on one line ({cause}). "
-            "Correct the line, or pass --format if the file is not JSON Lines.",
+            "Correct the line, or pass `format` if the file is not JSON Lines.",
         )
 
     def _no_content(self, line: int, record: dict[str, Any]) -> Fault:
@@ -262,7 +263,7 @@ class Records:
         return self._fault(
             line,
             f"the object has no {wanted}. Its keys are {quoted(', '.join(record))}. "
-            "Pass --field with the one that holds the words or the text.",
+            "Pass `field` with the one that holds the words or the text.",
         )
 
     def _bad_item(self) -> Fault:

@@ -10,10 +10,10 @@ from hmmcore.formats.options import ReadOptions
 from hmmcore.formats.parsing.faults import Fault, quoted
 from hmmcore.formats.parsing.overwriting import Claim
 from hmmcore.formats.parsing.spans import Spans
-from hmmcore.formats.writing.extras import Extras
-from hmmcore.formats.writing.rendering import Each, Labels, Slices, render
+from hmmcore.formats.writing.rendering import Each, Slices, render
 from hmmcore.kernels.arrays import as_array
 from hmmcore.kernels.compiled import U8, kernel
+from hmmcore.text.results import Decoded
 
 _UNDERSCORE = ord("_")
 _ENOUGH = 3
@@ -47,11 +47,11 @@ class WordTag(Tokens):
         return Claim.TAGS if tagged or options.tag_column == 2 else Claim.NOTHING
 
     def overwrite_fault(self, source: Source, offset: int, cell: str, may_be_tag: bool) -> Fault:
-        remedy = "--tag-column 2" if may_be_tag else "--output-format columns"
+        remedy = "`tag_column=2`" if may_be_tag else "`output_format='columns'`"
         return Fault(
             offset,
             f"{quoted(cell)} after {source.options.separator!r} is not a tag of the model, and "
-            "tagging would overwrite it. Pass --format tokens if it is part of the word, "
+            "tagging would overwrite it. Pass `format='tokens'` if it is part of the word, "
             f"or {remedy} if it is a tag of another set.",
         )
 
@@ -60,22 +60,24 @@ class WordTag(Tokens):
         untagged = _split_tags(as_array(data), ord(options.separator), spans)
         if untagged >= 0:
             start, end = spans.words[untagged].tolist()
-            remedy = "untagged text cannot be used here" if gold else "or --format tokens for text"
+            remedy = (
+                "untagged text cannot be used here" if gold else "or `format='tokens'` for text"
+            )
             raise Fault(
                 start,
                 f"{quoted(data[start:end].decode())} is not a word with a tag, as in "
-                f"dog{options.separator}NOUN. Add what is missing, or pass --separator if another "
+                f"dog{options.separator}NOUN. Add what is missing, or pass `separator` if another "
                 f"mark comes before the tags ({remedy}).",
             )
         return spans
 
-    def write(self, source: Source, parsed: Parsed, tags: Labels, extras: Extras) -> bytes:
+    def write(self, source: Source, parsed: Parsed, found: Decoded) -> bytes:
         self.check_words(parsed, b" \t\r\n\0", (BYTE_ORDER_MARK,))
-        self.check_tags(parsed, tags, self.reserved(source.options))
+        self.check_tags(parsed, found, self.reserved(source.options))
         batch = parsed.batch
         if (line := first_joined_line(batch.data, batch.words, batch.sentences)) is not None:
             raise self.unwritable(parsed, line)
-        word = Each([Slices(batch.data, batch.words), source.options.separator, tags], " ")
+        word = Each([Slices(batch.data, batch.words), source.options.separator, found.labels], " ")
         return render([word, "\n"], batch.sentences)
 
 

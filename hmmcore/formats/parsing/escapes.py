@@ -15,12 +15,12 @@ def without_backslashes(data: bytes, words: I32) -> tuple[bytes, I32]:
     return text.tobytes(), words
 
 
-def without_quotes(data: bytes, cells: I32) -> tuple[bytes, I32]:
+def without_quotes(data: bytes, cells: I32, always: bool = False) -> tuple[bytes, I32]:
     """A spreadsheet quotes a cell that has a quotation mark, which it doubles, or a comma."""
     if b'"' not in data:
         return data, cells
     text, shrunk = as_array(data).copy(), cells.copy()
-    return (text.tobytes(), shrunk) if _unquote(text, shrunk) else (data, cells)
+    return (text.tobytes(), shrunk) if _unquote(text, shrunk, always) else (data, cells)
 
 
 @inlined
@@ -43,10 +43,9 @@ def _unescape_slashes(data: U8, words: I32) -> None:
 
 
 @inlined
-def _is_quoted(data: U8, start: int, end: int) -> bool:
+def _is_quoted(data: U8, start: int, end: int, needed: bool) -> bool:
     if end - start < 3 or data[start] != _QUOTE or data[end - 1] != _QUOTE:
         return False
-    needed = False
     at = start + 1
     while at < end - 1:
         if data[at] == _QUOTE:
@@ -59,11 +58,11 @@ def _is_quoted(data: U8, start: int, end: int) -> bool:
 
 
 @kernel
-def _unquote(data: U8, cells: I32) -> bool:
+def _unquote(data: U8, cells: I32, always: bool) -> bool:
     changed = False
     for index in range(len(cells)):
         kept, end = cells[index, 0], cells[index, 1]
-        if _is_quoted(data, kept, end):
+        if _is_quoted(data, kept, end, always):
             changed = True
             at = kept + 1
             while at < end - 1:

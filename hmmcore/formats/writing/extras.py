@@ -1,15 +1,14 @@
 """Confidences and best sequences, as the formats that hold them spell them."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
-from typing import NamedTuple
 
 import numpy as np
 
-from hmmcore.formats.writing.rendering import Labels, Numbers, Slices
-from hmmcore.kernels.compiled import F32, I32, Bools
-from hmmcore.text.results import Alternative
+from hmmcore.formats.writing.rendering import Numbers, Slices
+from hmmcore.kernels.compiled import I32
+from hmmcore.text.results import Alternative, Decoded
 
 #: A confidence is written as FRACTION and then its DIGITS.
 FRACTION, DIGITS = "0.", 4
@@ -17,25 +16,10 @@ _STEPS = 10**DIGITS
 _MOST = 1 - 1 / _STEPS
 
 
-class Extras(NamedTuple):
-    """What is written beside the tags. What was not asked for is None.
-
-    Attributes:
-        unknown, confidences: (words,)
-        n_best: each sentence's sequences, to be read once.
-    """
-
-    unknown: Bools
-    confidences: F32 | None
-    n_best: Iterator[list[Alternative]] | None
-
-    def flag(self, known: str, unknown: str) -> Labels:
-        return Labels([known, unknown], self.unknown)
-
-
-def digits(confidences: F32) -> Numbers:
+def digits(found: Decoded) -> Numbers:
     """Rounding never makes a tag certain or impossible."""
-    steps = np.rint(confidences * _STEPS).clip(1, _STEPS - 1).astype(np.uint16)
+    assert found.confidences is not None
+    steps = np.rint(found.confidences * _STEPS).clip(1, _STEPS - 1).astype(np.uint16)
     return Numbers(steps, DIGITS)
 
 

@@ -11,19 +11,13 @@ from numpy.typing import NDArray
 
 from hmmcore.formats.writing.splicing import append
 from hmmcore.kernels.compiled import I32, I64, U8, Bools, inlined, kernel
+from hmmcore.text.results import Labels
 
 _LITERAL, _LABEL, _NUMBER, _POSITION, _SLICE, _JSON_SLICE = range(6)
 _QUOTE, _BACKSLASH, _ZERO, _U = b'"\\0u'
 _HEX = np.frombuffer(b"0123456789abcdef", np.uint8)
 _MOST_DIGITS = 19
 _MOST_ESCAPED = len(rb"\u0000")
-
-
-class Labels(NamedTuple):
-    """One of a few strings, such as a tag: `names[chosen[i]]`."""
-
-    names: Sequence[str]
-    chosen: NDArray[Any]
 
 
 class Numbers(NamedTuple):

@@ -3,8 +3,12 @@
 import argparse
 import difflib
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import click
+
+if TYPE_CHECKING:
+    from tagbeam.runner.runner import Runner
 
 _SURELY_A_TYPO = 0.88
 
@@ -74,6 +78,13 @@ class InputlessBeamCommand(BeamCommand):
     """For a command whose `inputs`, the words that belong to no option, may be none."""
 
     needs_inputs = False
+
+
+def runner_for(flags: Sequence[str]) -> "Runner":
+    """This imports Beam, and tells the stores what the flags say about reaching them."""
+    from tagbeam.runner.runner import Runner
+
+    return Runner(flags)
 
 
 def _is_option(word: str) -> bool:

@@ -20,6 +20,7 @@ from tagbeam.cli.training.download import download
 from tagbeam.cli.training.models import models
 from tagbeam.cli.training.retrain import retrain
 from tagbeam.cli.training.train import train
+from tagbeam.wording import as_flags
 
 _INTERRUPTED = 130
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
@@ -40,9 +41,9 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except SettingsError as error:
-            raise _WrongUsage(printable_lines(str(error))) from error
+            raise _WrongUsage(printable_lines(as_flags(str(error)))) from error
         except TaggerError as error:
-            raise click.ClickException(printable_lines(str(error))) from error
+            raise click.ClickException(printable_lines(as_flags(str(error)))) from error
         except KeyboardInterrupt:
             click.echo("Interrupted.", err=True)
             ctx.exit(_INTERRUPTED)

@@ -1,21 +1,14 @@
 """Options that several commands share."""
 
-import dataclasses
 import functools
 import logging
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-if TYPE_CHECKING:
-    from tagbeam.work.rejects import RejectsFile
-
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
-
-#: Where rejects go when a command has no output of its own to put them beside.
-REJECTS_HERE = "tagbeam-rejects.jsonl"
 
 
 def _show_library_logs(_context: click.Context, _option: click.Parameter, wanted: bool) -> None:
@@ -28,12 +21,6 @@ model_option = click.option(
 )
 lexicon_option = click.option(
     "--lexicon", metavar="FILE", help="Words, each with the only tags that it may take."
-)
-shard_size_option = click.option(
-    "--shard-size",
-    type=click.IntRange(min=1),
-    metavar="BYTES",
-    help="Input per unit of work.  [default: 8 to 128 MiB, by the inputs' size]",
 )
 verbose_option = click.option(
     "--verbose",
@@ -112,9 +99,8 @@ def reading_options(command: Command) -> Command:
     def with_options(reading: dict[str, Any], **rest: Any) -> None:
         from hmmcore.formats.options import ReadOptions
 
-        names = [field.name for field in dataclasses.fields(ReadOptions) if field.name in rest]
-        writing = {name: rest.pop(name) for name in names}
-        command(options=ReadOptions(**reading, **writing), **rest)
+        per_line = rest.pop("sentence_per_line", False)
+        command(options=ReadOptions(**reading, sentence_per_line=per_line), **rest)
 
     return given_reading_options(with_options)
 
@@ -131,24 +117,42 @@ def settings_options(command: Command) -> Command:
     return given_settings_options(with_settings)
 
 
-def error_options(command: Command) -> Command:
-    """Add `on_error` and `rejects`, which `rejects_file` takes."""
-    on_error = click.option(
-        "--on-error",
-        type=click.Choice(["stop", "skip"]),
-        default="stop",
-        show_default=True,
-        help="What to do at a bad record.",
-    )
-    rejects = click.option("--rejects", metavar="FILE", help="Where skipped records are listed.")
-    return on_error(rejects(command))
+def source_options(beside: str = "") -> Decorator:
+    """Add all that says how to read the command's `inputs`, and pass them together as `sources`.
 
+    `beside` is where rejects go, with `{}` for the command's `output`.
+    """
 
-def rejects_file(on_error: str, path: str | None, default: str) -> "RejectsFile | None":
-    if on_error == "stop":
-        if path is not None:
-            raise click.UsageError("--rejects lists skipped records. Pass --on-error skip too.")
-        return None
-    from tagbeam.work.rejects import RejectsFile
+    def decorate(command: Command) -> Command:
+        @reading_options
+        @click.option(
+            "--on-error",
+            type=click.Choice(["stop", "skip"]),
+            default="stop",
+            show_default=True,
+            help="What to do at a bad record.",
+        )
+        @click.option("--rejects", metavar="FILE", help="Where skipped records are listed.")
+        @click.option(
+            "--shard-size",
+            type=click.IntRange(min=1),
+            metavar="BYTES",
+            help="Input per unit of work.  [default: 8 to 128 MiB, by the inputs' size]",
+        )
+        @functools.wraps(command)
+        def with_sources(on_error: str, rejects: str | None, **rest: Any) -> None:
+            from tagbeam.work.rejects import RejectsFile
+            from tagbeam.work.sources import Sources
 
-    return RejectsFile(default if path is None else path)
+            if on_error == "stop" and rejects is not None:
+                raise click.UsageError("--rejects lists skipped records. Pass --on-error skip too.")
+            if rejects is None:
+                output = rest.get("output")
+                rejects = beside.format(output.rstrip("/")) if output else "tagbeam-rejects.jsonl"
+            inputs, options, size = map(rest.pop, ("inputs", "options", "shard_size"))
+            skipped = RejectsFile(rejects) if on_error == "skip" else None
+            command(sources=Sources(inputs, options, size, skipped), **rest)
+
+        return with_sources
+
+    return decorate

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import apache_beam as beam
 
 from hmmcore.evaluation.sweep import Findings
-from hmmcore.formats.options import ReadOptions
 from hmmcore.settings import Settings
 from tagbeam import storage
 from tagbeam.inputs.corpus_files import corpus_files, plain_path
@@ -14,39 +13,23 @@ from tagbeam.inputs.matching import InputFile, Inputs
 from tagbeam.runner.runner import Runner
 from tagbeam.transforms.read import ReadShards
 from tagbeam.transforms.steps.sweep import SweepGrid
-from tagbeam.work import progress
-from tagbeam.work.rejects import RejectsFile, gathering
-from tagbeam.work.shards import plan_shards
+from tagbeam.work.sources import Sources
 
 _log = logging.getLogger(__name__)
 
 
-def sweep(
-    inputs: Inputs,
-    test: Inputs,
-    grid: Sequence[Settings],
-    *,
-    options: ReadOptions,
-    runner: Runner,
-    shard_size: int | None = None,
-    rejects: RejectsFile | None = None,
-) -> Findings:
-    """Train on `inputs` with each of the grid's settings, and score on `test`."""
+def sweep(sources: Sources, test: Inputs, grid: Sequence[Settings], runner: Runner) -> Findings:
+    """Train on `sources` with each of the grid's settings, and score on `test`, read likewise."""
     test_files = corpus_files(test, "scoring")
-    files = _held_apart(corpus_files(inputs), test_files)
-    corpus = plan_shards(files, options, shard_size)
-    gold = plan_shards(test_files, options, shard_size)
+    corpus = sources.shards(_held_apart(corpus_files(sources.inputs), test_files))
+    gold = sources.shards(test_files)
     shards = corpus + [shard for shard in gold if shard not in corpus]
-    size = sum(file.size for file in files + test_files)
-    with (
-        progress.showing("Sweeping", size, when=runner.is_local),
-        gathering(rejects, shards) as skipped,
-    ):
+    with sources.reading(shards, runner.label("Sweeping")) as plan:
 
         def build(pipeline: beam.Pipeline) -> beam.PCollection:
             return (
-                pipeline | "ReadCorpus" >> ReadShards(corpus, options, skipped),
-                pipeline | "ReadTest" >> ReadShards(gold, options, skipped),
+                pipeline | "ReadCorpus" >> ReadShards(plan._replace(shards=corpus)),
+                pipeline | "ReadTest" >> ReadShards(plan._replace(shards=gold)),
             ) | SweepGrid(grid)
 
         (findings,) = runner.collect(build, Findings)

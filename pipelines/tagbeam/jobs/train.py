@@ -2,55 +2,37 @@
 
 import apache_beam as beam
 
-from hmmcore.counts.counts import BUCKETS
-from hmmcore.formats.options import ReadOptions
 from hmmcore.model.model import FORMAT, Model
 from hmmcore.settings import Settings
 from tagbeam import storage
 from tagbeam.inputs.corpus_files import corpus_files
-from tagbeam.inputs.matching import InputFile, Inputs
+from tagbeam.inputs.matching import InputFile
 from tagbeam.models import save_model
 from tagbeam.runner.runner import Runner
 from tagbeam.transforms.read import ReadShards
 from tagbeam.transforms.shared.count import PARTITIONS
 from tagbeam.transforms.train import TrainModel
-from tagbeam.work import progress
-from tagbeam.work.rejects import RejectsFile, gathering
-from tagbeam.work.shards import plan_shards
+from tagbeam.work.sources import Sources
 
 _BYTES_PER_PARTITION = 128 << 20
 
 
-def train(
-    inputs: Inputs,
-    output: str,
-    *,
-    options: ReadOptions,
-    settings: Settings,
-    runner: Runner,
-    shard_size: int | None = None,
-    rejects: RejectsFile | None = None,
-) -> Model:
+def train(corpus: Sources, output: str, settings: Settings, runner: Runner) -> Model:
     """Train on tagged files and write the model to `output`, which a failure leaves as it was."""
-    files = corpus_files(inputs)
-    shards = plan_shards(files, options, shard_size)
-    size = sum(file.size for file in files)
-    partitions = size // _BYTES_PER_PARTITION
+    files, rejects = corpus_files(corpus.inputs), corpus.rejects
+    partitions = max(sum(file.size for file in files) // _BYTES_PER_PARTITION, PARTITIONS)
     _prepare_output(output, files)
     if rejects and storage.identity(rejects.path) == storage.identity(output):
         raise storage.StorageError(
             f"{output}: cannot hold the rejects too. Pass another --rejects."
         )
-    with (
-        progress.showing("Training", size, when=runner.is_local),
-        gathering(rejects, shards) as skipped,
-    ):
+    with corpus.reading(corpus.shards(files), runner.label("Training")) as plan:
         # Hearing back through the model's own folder proves that a cluster wrote it where we look.
         (artifact,) = runner.collect(
             lambda pipeline: (
                 pipeline
-                | ReadShards(shards, options, skipped)
-                | TrainModel(settings, min(max(partitions, PARTITIONS), BUCKETS))
+                | ReadShards(plan)
+                | TrainModel(settings, partitions)
                 | "Save" >> beam.Map(_save, storage.absolute(output))
             ),
             bytes,

@@ -51,7 +51,10 @@ def _from_format_1(fields: _Fields) -> None:
             fields[key][each] = name(record, names)
     if fields.get("totals"):
         fields["totals"] = name(fields["totals"], "recipe partitions counts")
-    column = fields.get("made_with", fields).get("reading_options", {}).get("tag_column")
+    options = fields.get("made_with", fields).get("reading_options", {})
+    for key in ("output_format", "confidence", "n_best"):  # These were never set in a registry.
+        options.pop(key, None)
+    column = options.get("tag_column")
     for counted in (fields.get("accepted", {}) | fields.get("inputs", {})).values():
         counted["counts_format"] = 1
         if column not in (None, "upos", "xpos", 4, 5):

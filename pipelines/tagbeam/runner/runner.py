@@ -50,6 +50,10 @@ class Runner:
         self._name, self._flags = name, list(flags)
         FileSystems.set_options(self._options)
 
+    def label(self, work: str) -> str | None:
+        """For a progress bar, which only workers in this process can move."""
+        return work if self.is_local else None
+
     def run(self, build: Callable[[beam.Pipeline], object]) -> None:
         """Build a pipeline and wait for it. Bad input on a worker is raised as a plain error."""
         try:

@@ -10,13 +10,14 @@ import apache_beam as beam
 
 from hmmcore.corpus.chunk import Chunk, Reject
 from hmmcore.errors import TaggerError
-from hmmcore.formats.options import ReadOptions
+from hmmcore.formats.options import ReadOptions, WriteOptions
 from hmmcore.text.batch import Batch
 from tagbeam.inputs.corpus_files import corpus_files
 from tagbeam.inputs.matching import Inputs
 from tagbeam.transforms.shared import dead_letters, metrics
 from tagbeam.work import progress, rejects
 from tagbeam.work.shards import Piece, Shard, plan_shards
+from tagbeam.work.sources import Plan
 
 # The latest failure of each step in this process, as its type and message.
 _failures: dict[str, tuple[type[TaggerError], str]] = {}
@@ -29,26 +30,25 @@ class ShardFn(beam.DoFn):
     the error only when they had all been read.
     """
 
-    def __init__(self, options: ReadOptions, rejects_folder: str | None = None) -> None:
-        self._rejects_folder = rejects_folder
-        self._options = options
+    def __init__(self, plan: Plan) -> None:
+        self._options, self._rejects_folder = plan.options, plan.rejects_folder
         self._step = uuid.uuid4().hex
 
     def start_bundle(self) -> None:
         self._earlier_failure = _failures.get(self._step)
 
     @contextlib.contextmanager
-    def reading(self, piece: Piece, *, gold: bool) -> Iterator[Iterator[Chunk]]:
+    def reading(
+        self, piece: Piece, writing: WriteOptions | None = None
+    ) -> Iterator[tuple[Iterator[Chunk], rejects.OnReject]]:
+        """The piece's chunks, and what takes its bad records."""
         try:
-            yield map(self._admit, piece.chunks(self._options, gold=gold))
+            with rejects.part(self._rejects_folder, piece) as write:
+                chunks = map(self._admit, piece.chunks(self._options, writing))
+                yield chunks, write and metrics.counting_rejects(write)
         except TaggerError as error:
             _failures[self._step] = type(error), str(error)
             raise
-
-    @contextlib.contextmanager
-    def skipping(self, piece: Piece) -> Iterator[rejects.OnReject]:
-        with rejects.part(self._rejects_folder, piece) as write:
-            yield write and metrics.counting_rejects(write)
 
     def _admit(self, chunk: Chunk) -> Chunk:
         failure = _failures.get(self._step)
@@ -60,43 +60,28 @@ class ShardFn(beam.DoFn):
 
 
 class _ReadBatches(ShardFn):
-    def process(self, shard: Shard) -> Iterator[Batch]:
+    def process(self, shard: Shard, as_letters: bool = False) -> Iterator[Any]:
+        rejected: list[Reject] = []
         for piece in shard:
-            skipping = self.skipping(piece)
-            with self.reading(piece, gold=True) as chunks, skipping as reject:
+            with self.reading(piece) as (chunks, reject):
                 for chunk in chunks:
-                    yield from chunk.batches(reject)
-
-
-class _ReadBatchesAndRejects(ShardFn):
-    def process(self, shard: Shard) -> Iterator[Any]:
-        for piece in shard:
-            with self.reading(piece, gold=True) as chunks:
-                for chunk in chunks:
-                    rejected: list[Reject] = []
-                    yield from chunk.batches(rejected.append)
+                    yield from chunk.batches(rejected.append if as_letters else reject)
                     yield from map(dead_letters.letter, rejected)
+                    rejected.clear()
 
 
-def _create(begin: beam.pvalue.PBegin, shards: Sequence[Shard]) -> beam.PCollection:
+def spread(begin: beam.pvalue.PBegin, shards: Sequence[Shard]) -> beam.PCollection:
     return begin | "Shards" >> beam.Create(shards).with_output_types(Shard)
 
 
 @dataclass(eq=False)
 class ReadShards(beam.PTransform):
-    """Read planned shards of tagged text as `Batch` elements.
+    """Read planned shards of tagged text as `Batch` elements."""
 
-    Attributes:
-        rejects_folder: from `rejects.gathering`. With none, a bad record stops the job.
-    """
-
-    shards: Sequence[Shard]
-    options: ReadOptions
-    rejects_folder: str | None = None
+    plan: Plan
 
     def expand(self, begin: beam.pvalue.PBegin) -> beam.PCollection:
-        step = _ReadBatches(self.options, self.rejects_folder)
-        return _create(begin, self.shards) | "Read" >> beam.ParDo(step)
+        return spread(begin, self.plan.shards) | "Read" >> beam.ParDo(_ReadBatches(self.plan))
 
 
 @dataclass(eq=False)
@@ -125,7 +110,8 @@ class ReadCorpus(beam.PTransform):
 
     def expand(self, begin: beam.pvalue.PBegin) -> Any:
         shards = plan_shards(corpus_files(self.inputs), self.options, self.shard_size)
+        plan = Plan(shards, self.options)
         if not self._skips:
-            return begin | ReadShards(shards, self.options)
-        step = beam.ParDo(_ReadBatchesAndRejects(self.options))
-        return dead_letters.apart(_create(begin, shards), "Read", step, Batch)
+            return begin | ReadShards(plan)
+        step = beam.ParDo(_ReadBatches(plan), as_letters=True)
+        return dead_letters.apart(spread(begin, shards), "Read", step, Batch)

@@ -8,10 +8,10 @@ import apache_beam as beam
 from hmmcore.evaluation.score import Score, score
 from hmmcore.tagging.user_lexicon import UserLexicon
 from hmmcore.text.batch import Batch
+from hmmcore.text.results import Tally
 from tagbeam.transforms.shared import metrics
-from tagbeam.transforms.shared.broadcast import Artifact, ModelSource, broadcast
-from tagbeam.work.tag_loop import Tally
-from tagbeam.work.taggers import restricted
+from tagbeam.transforms.shared.broadcast import ModelSource, broadcast
+from tagbeam.work.taggers import Artifact
 
 _FILES_PER_PART = 8
 
@@ -40,7 +40,7 @@ class MergeScores(beam.CombineFn):
 
 
 def _score(batch: Batch, artifact: Artifact, examples: bool, lexicon: UserLexicon | None) -> Score:
-    result = score(restricted(artifact.tagger(), lexicon), batch, examples=examples)
+    result = score(artifact.tagger(lexicon), batch, examples=examples)
     metrics.report(Tally(batch.word_count, batch.sentence_count, result.unknown))
     return result
 

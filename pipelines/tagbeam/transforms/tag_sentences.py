@@ -1,19 +1,15 @@
 """Tagging a sentence an element."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import ClassVar, NamedTuple
 
-from hmmcore.errors import InputError, SettingsError
 from hmmcore.tagging.tagger import Tagger
-from hmmcore.tagging.user_lexicon import LexiconSource, UserLexicon
 from hmmcore.text.lists import batch_of, tag_lists
-from hmmcore.text.results import Analysis, check_n_best
+from hmmcore.text.results import Analysis, Tally, check_n_best
 from tagbeam.transforms.shared import metrics
 from tagbeam.transforms.shared.batching import TagAll, TagElements
-from tagbeam.work.tag_loop import Tally
-from tagbeam.work.taggers import load_lexicon, restricted
 
 
 class TaggedSentence(NamedTuple):
@@ -22,11 +18,9 @@ class TaggedSentence(NamedTuple):
 
 
 def tag_sentences(sentences: Sequence[list[str]], tagger: Tagger) -> Iterator[TaggedSentence]:
-    batch = batch_of(sentences)
-    decoded = tagger.decode(batch)
-    unknown = batch.word_count - int(decoded.known.sum())
-    metrics.report(Tally(batch.word_count, batch.sentence_count, unknown))
-    tags = tag_lists(list(tagger.tags), decoded.tags, batch.sentences)
+    decoded = tagger.decode(batch_of(sentences))
+    metrics.report(Tally.of(decoded))
+    tags = tag_lists(decoded)
     # A named tuple's own constructor is Python code, and would take a tenth of the time.
     return map(partial(tuple.__new__, TaggedSentence), zip(sentences, tags, strict=True))
 
@@ -38,17 +32,6 @@ def _analyze(sentences: Sequence[list[str]], tagger: Tagger, n_best: int | None)
     return found
 
 
-def _with_lexicon(
-    sentences: Sequence[list[str]], tagger: Tagger, tag: TagAll, lexicon: UserLexicon
-) -> Iterable[object]:
-    try:
-        tagger = restricted(tagger, lexicon)
-    except InputError as error:
-        # It is no element's fault, so it must not turn them all into dead letters.
-        raise SettingsError(str(error)) from error
-    return tag(sentences, tagger)
-
-
 @dataclass(eq=False)
 class TagWords(TagElements):
     """Base of `TagSentences` and `TagText`, with the options that they share.
@@ -56,14 +39,11 @@ class TagWords(TagElements):
     Attributes:
         confidence: give an `Analysis` in place of each `TaggedSentence`.
         n_best: the same, with this many tag sequences in it.
-        lexicon: the only tags that some words may take, as a mapping or a file's path or URL.
-            It is read as the pipeline is built.
     """
 
     _: KW_ONLY
     confidence: bool = False
     n_best: int | None = None
-    lexicon: "LexiconSource | None" = None
 
     def __post_init__(self) -> None:
         check_n_best(self.n_best)
@@ -73,11 +53,9 @@ class TagWords(TagElements):
         return Analysis if self.confidence or self.n_best else TaggedSentence
 
     def _tag_all(self) -> TagAll:
-        tag: TagAll = tag_sentences
-        if self._sentence is Analysis:
-            tag = partial(_analyze, n_best=self.n_best)
-        lexicon = load_lexicon(self.lexicon)
-        return partial(_with_lexicon, tag=tag, lexicon=lexicon) if lexicon else tag
+        return (
+            partial(_analyze, n_best=self.n_best) if self._sentence is Analysis else tag_sentences
+        )
 
 
 class TagSentences(TagWords):

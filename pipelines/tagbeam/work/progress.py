@@ -57,9 +57,9 @@ def advance(size: int) -> None:
 
 
 @contextlib.contextmanager
-def showing(label: str, total: int | None, *, when: bool = True) -> Iterator[None]:
-    """Draw a bar of `total` bytes on standard error, if that is a terminal."""
-    if not (when and sys.stderr.isatty()):
+def showing(label: str | None, total: int | None) -> Iterator[None]:
+    """Draw a bar of `total` bytes on standard error, given a label and a terminal."""
+    if not (label and sys.stderr.isatty()):
         yield
         return
     bar = _Bar(label, total)

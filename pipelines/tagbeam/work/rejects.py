@@ -17,6 +17,7 @@ from hmmcore.corpus.reading import lines_at
 from tagbeam import storage
 from tagbeam.inputs.matching import InputFile
 from tagbeam.storage.privacy import mode_for, narrowest
+from tagbeam.wording import as_flags
 from tagbeam.work.shards import Piece, Shard
 
 #: Takes a bad record. With None in its place, the first one stops the job.
@@ -125,20 +126,6 @@ class RejectsFile:
 
 
 @contextlib.contextmanager
-def gathering(
-    rejects: RejectsFile | None, shards: Sequence[Shard], within: str | None = None
-) -> Iterator[str | None]:
-    """A folder for the workers' `part`s. They are joined if the pipeline inside succeeds."""
-    if rejects is None:
-        yield None
-        return
-    rejects.check(piece.file for shard in shards for piece in shard)
-    with storage.scratch_folder(within or storage.parent(rejects.path), "_tagbeam-") as folder:
-        yield folder
-        rejects.gather(shards, folder)
-
-
-@contextlib.contextmanager
 def part(folder: str | None, piece: Piece) -> Iterator[OnReject]:
     """Where a worker puts a piece's rejects. Every attempt writes the same bytes to one name."""
     file = None
@@ -161,7 +148,7 @@ def _part_name(piece: Piece) -> str:
 
 def _line(reject: Reject, **more: str) -> bytes:
     place = {"file": reject.file, "line": reject.line, "offset": reject.offset}
-    fields = {**place, "reason": reject.reason, "record": reject.element, **more}
+    fields = {**place, "reason": as_flags(reject.reason), "record": reject.element, **more}
     return json.dumps(fields, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
 
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from hmmcore.corpus.chunk import Chunk
 from hmmcore.corpus.labels import labels_of
-from hmmcore.corpus.reading import read_chunks, splittable
+from hmmcore.corpus.reading import CHUNK_SIZE, read_chunks, splittable
 from hmmcore.errors import SettingsError
-from hmmcore.formats.options import ReadOptions
+from hmmcore.formats.options import ReadOptions, WriteOptions
 from tagbeam import storage
 from tagbeam.inputs.matching import InputFile
 
@@ -28,21 +28,20 @@ class Piece(NamedTuple):
     number: int = 0
     parts: int = 1
 
-    def chunks(self, options: ReadOptions, *, gold: bool) -> Iterator[Chunk]:
+    def chunks(self, options: ReadOptions, writing: WriteOptions | None = None) -> Iterator[Chunk]:
+        """For tagging, or with no `writing` for their gold tags."""
         name, opener = self.file.name, partial(storage.open_file, self.file.path)
+        read = partial(read_chunks, start=self.start, stop=self.stop, label=self.file.label)
         with storage.reporting("read", name):
-            yield from read_chunks(
-                opener,
-                name,
-                options,
-                gold=gold,
-                start=self.start,
-                stop=self.stop,
-                label=self.file.label,
-            )
+            yield from read(opener, name, options, gold=not writing, size=chunk_size(writing))
 
 
 Shard = list[Piece]
+
+
+def chunk_size(writing: WriteOptions | None) -> int:
+    """The output of the K best sequences is K times as large."""
+    return CHUNK_SIZE // ((writing and writing.n_best) or 1)
 
 
 def labelled(files: Sequence[InputFile]) -> list[InputFile]:

@@ -7,7 +7,6 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numba
@@ -15,8 +14,10 @@ import numba
 from hmmcore.corpus.chunk import Chunk, Reject
 from hmmcore.corpus.reading import CHUNK_SIZE
 from hmmcore.errors import TaggerError
-from hmmcore.tagging.chunks import Display, Tagged, tag_chunk
-from hmmcore.tagging.tagger import Tagger
+from hmmcore.formats.options import WriteOptions
+from hmmcore.tagging.chunks import ChunkTagger, Tagged
+from hmmcore.tagging.user_lexicon import UserLexicon
+from hmmcore.text.results import Tally
 
 #: A smaller file, even a compressed one, is tagged before new threads have learnt its words.
 WORTH_THREADS = 1 << 20
@@ -27,18 +28,12 @@ _LONG_CHUNK = CHUNK_SIZE * 9 // 8
 _long_chunk = threading.Lock()
 
 
-@dataclass(frozen=True)
-class Tally:
-    """How much text was tagged."""
+class Tagging(NamedTuple):
+    """How a job tags. `threads` may share the chunks of one file."""
 
-    words: int = 0
-    sentences: int = 0
-    unknown: int = 0
-
-    def __add__(self, other: "Tally") -> "Tally":
-        return Tally(
-            self.words + other.words, self.sentences + other.sentences, self.unknown + other.unknown
-        )
+    writing: WriteOptions
+    lexicon: UserLexicon | None
+    threads: int
 
 
 class _TaggedChunk(NamedTuple):
@@ -54,11 +49,10 @@ def tagging_threads(cores: int | None = None) -> int:
 
 def tag_chunks(
     chunks: Iterable[Chunk],
-    tagger: Tagger,
+    tagger: ChunkTagger,
     write: Callable[[bytes], object],
     reject: Callable[[Reject], object] | None = None,
     threads: int = 1,
-    display: Display | None = None,
     announce: Callable[[Chunk], object] | None = None,
 ) -> Tally:
     """Tag chunks and write them in order. Only the calling thread calls back.
@@ -72,7 +66,7 @@ def tag_chunks(
     def tag(chunk: Chunk) -> _TaggedChunk:
         rejects: list[Reject] = []
         with _turn_for_long_chunk() if len(chunk.data) > _LONG_CHUNK else nullcontext():
-            parts = list(tag_chunk(chunk, tagger, rejects.append if reject else None, display))
+            parts = list(tagger(chunk, rejects.append if reject else None))
         return _TaggedChunk(chunk, parts, rejects)
 
     tally = Tally()
@@ -81,7 +75,7 @@ def tag_chunks(
             announce(done.chunk)
         for part in done.parts:
             write(part.data)
-            tally += Tally(part.words, part.sentences, part.unknown)
+            tally += part.tally
         if reject:
             for rejected in done.rejects:
                 reject(rejected)

@@ -15,6 +15,7 @@ from hmmcore.corpus.reading import output_name, read_chunks, splittable
 from hmmcore.errors import InputError
 from hmmcore.files.zstandard import zstd
 from hmmcore.formats import ReadOptions
+from hmmcore.formats.options import WriteOptions
 
 REST = "\t_\tX" + "\t_" * 6
 FILES = {
@@ -79,7 +80,7 @@ def test_an_error_has_the_same_line_however_the_file_is_split(bad):
 
 
 def test_bytes_outside_a_named_encoding_are_reported_with_their_line():
-    with pytest.raises(InputError, match=r"^x\.tok:3: .*not cp1252.*--encoding"):
+    with pytest.raises(InputError, match=r"^x\.tok:3: .*not cp1252.*`encoding`"):
         chunks_of("x.tok", b"a\nb\n\x81\n", ReadOptions(encoding="cp1252"))
 
 
@@ -160,7 +161,7 @@ def test_only_plain_utf_8_is_split():
     ],
 )
 def test_an_output_is_named_for_its_format(name, format, expected):
-    assert output_name(name, ReadOptions(format=format)) == expected
+    assert output_name(name, ReadOptions(format=format), WriteOptions()) == expected
 
 
 def test_importing_the_reader_does_not_import_beam():

@@ -9,7 +9,7 @@ from hmmcore.counts import condensing
 from hmmcore.counts.condensing import condense
 from hmmcore.counts.counter import Counter
 from hmmcore.counts.counts import Counts
-from hmmcore.counts.table import EDGE, GAP
+from hmmcore.counts.table import CONTEXTS, EDGE, GAP, NEIGHBOURS
 from hmmcore.errors import InputError
 from hmmcore.estimation.estimate import estimate
 from hmmcore.kernels.vocabulary import unpack
@@ -29,7 +29,7 @@ def count(sentences):
 def by_name(counts):
     words = [word.decode() for word in unpack(counts.words)]
     tags = {**dict(enumerate(counts.tags)), EDGE: "edge", GAP: None}
-    table = counts.table("contexts")
+    table = counts.table(CONTEXTS)
     cells = zip(table.row, table.before, table.tag, table.after, table.values, strict=True)
     return {(words[w], tags[b], tags[t], tags[a]): n for w, b, t, a, n in cells}
 
@@ -64,7 +64,7 @@ def test_neighbours_are_bounded_in_the_same_way_for_any_partitioning(monkeypatch
     monkeypatch.setattr(condensing, "NEAR_WORDS", 1)
     counts = count([[(f"w{n % 2000}", "NV"[n % 2])] for n in range(3000)])
     condensed = Counts.merge(condense(part) for part in counts.partition(5))
-    assert len(set(condensed.table("neighbours").row)) <= 256
+    assert len(set(condensed.table(NEIGHBOURS).row)) <= 256
     assert estimate(condensed).to_bytes() == estimate(counts).to_bytes()
 
 
@@ -75,7 +75,7 @@ def test_decomposed_accents_and_curly_apostrophes_count_as_their_plain_forms():
 
 def test_too_many_tags_are_refused_with_examples():
     sentences = [[("word", f"t{n}")] for n in range(MAX_TAGS + 1)]
-    with pytest.raises(InputError, match=r"4,000 different tags, such as 't3996'.*--tag-column"):
+    with pytest.raises(InputError, match=r"4,000 different tags, such as 't3996'.*`tag_column`"):
         count(sentences)
     with pytest.raises(InputError, match="4,000 different tags"):
         Counts.merge([count(sentences[:10]), count(sentences[10:])])

@@ -6,7 +6,7 @@ import pytest
 from hmmcore.counts.counter import Counter
 from hmmcore.counts.counts import Counts
 from hmmcore.counts.stored import pack_counts, unpack_counts
-from hmmcore.counts.table import Table
+from hmmcore.counts.table import PAIRS, Table
 from hmmcore.errors import ArtifactError
 from hmmcore.estimation.estimate import estimate
 from hmmcore.text.lists import tagged_batch_of
@@ -25,10 +25,10 @@ def test_stored_counts_give_the_same_model(counts):
     assert unpack_counts(pack_counts(Counts()), "c").tokens == 0
 
 
-def test_a_table_of_any_name_and_any_size_of_count_is_kept(counts):
+def test_any_size_of_count_is_kept(counts):
     table = Table(np.array([3, 2**62]), np.array([1, 2**40]))
-    loaded = unpack_counts(pack_counts(replace(counts, tables={"other": table})), "c")
-    assert np.array_equal(loaded.table("other"), table)
+    loaded = unpack_counts(pack_counts(replace(counts, tables={PAIRS: table})), "c")
+    assert np.array_equal(loaded.table(PAIRS), table)
 
 
 @pytest.mark.parametrize(
@@ -39,7 +39,7 @@ def test_a_table_of_any_name_and_any_size_of_count_is_kept(counts):
         lambda counts: pack_counts(counts.negated()),
         lambda counts: pack_counts(replace(counts, words=b"")),
         lambda counts: pack_counts(replace(counts, tags=("NOUN",))),
-        lambda counts: pack_counts(replace(counts, tables={"t": Table(*np.ones((2, 2), int))})),
+        lambda counts: pack_counts(replace(counts, tables={PAIRS: Table(*np.ones((2, 2), int))})),
     ],
 )
 def test_damaged_or_impossible_counts_are_refused(counts, spoil):

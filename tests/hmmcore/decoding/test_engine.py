@@ -36,11 +36,11 @@ def enumerate_paths(reference, words):
 def assert_agrees_with_enumeration(reference, engine, words):
     paths, probabilities, coverage = enumerate_paths(reference, words)
     batch = batch_of([["a"], [], words])
-    decoded, confidences = engine.decode_with_confidences(batch)
+    decoded = engine.decode(batch, None, True, 6)
     expected = probabilities @ (paths == decoded.tags[1:]) * coverage
-    np.testing.assert_allclose(confidences[1:], expected, rtol=0.005)
+    np.testing.assert_allclose(decoded.confidences[1:], expected, rtol=0.005)
 
-    tags, log_probabilities = engine.n_best(batch, 6)
+    tags, log_probabilities = decoded.paths.T, decoded.log_probabilities
     found = np.exp(log_probabilities[2][: len(paths)]) / coverage.prod()
     np.testing.assert_allclose(found, np.sort(probabilities)[::-1][:6], rtol=0.005)
     assert np.isinf(log_probabilities[2][len(paths) :]).all()
@@ -64,14 +64,14 @@ def test_they_agree_with_every_table_in_use(reference, model, sample_sentences):
 
 def test_a_word_with_one_candidate_is_not_certain(reference, model):
     assert len(reference(model).candidates(["the"])[0]) == 1
-    assert 0.99 < Engine(model).decode_with_confidences(batch_of([["the"]]))[1][0] < 1
+    assert 0.99 < Engine(model).decode(batch_of([["the"]]), confidence=True).confidences[0] < 1
 
 
 def test_a_long_sentence_neither_overflows_nor_vanishes(model):
     engine, batch = Engine(model), batch_of([["The", "zorbs", "bark", "."] * 5000])
-    confidences = engine.decode_with_confidences(batch)[1]
+    confidences = engine.decode(batch, confidence=True).confidences
     np.testing.assert_allclose(confidences[-8:], confidences[392:400], atol=0.1)
-    assert np.isfinite(engine.n_best(batch, 3).log_probabilities).all()
+    assert np.isfinite(engine.decode(batch, n_best=3).log_probabilities).all()
 
 
 def test_an_allowed_tag_that_the_model_dropped_is_taken_and_sways_its_neighbours():
@@ -91,9 +91,11 @@ def test_an_allowed_tag_that_the_model_dropped_is_taken_and_sways_its_neighbours
 def test_the_papers_model_gives_the_same_paths_on_its_smaller_graph(sample_sentences):
     engine = Engine(train(sample_sentences, Settings("paper", 20, 1, "D")))
     batch = batch_of([["Dogs", "zorb", "the", "lawns"]])
-    tags, logs = engine.n_best(batch, 50)
-    confidences = engine.decode_with_confidences(batch)[1]
+    *_, tags, logs = engine.decode(batch, n_best=50)
+    confidences = engine.decode(batch, confidence=True).confidences
     engine.sequences = engine.sequences._replace(second_order=True)
-    np.testing.assert_allclose(engine.n_best(batch, 50).log_probabilities, logs)
-    np.testing.assert_allclose(engine.decode_with_confidences(batch)[1], confidences, rtol=1e-5)
-    assert tags[0].tolist() == engine.decode(batch).tags.tolist()
+    np.testing.assert_allclose(engine.decode(batch, n_best=50).log_probabilities, logs)
+    np.testing.assert_allclose(
+        engine.decode(batch, confidence=True).confidences, confidences, rtol=1e-5
+    )
+    assert tags[:, 0].tolist() == engine.decode(batch).tags.tolist()

@@ -36,7 +36,8 @@ def calibration_error(model, gold):
     """The mean gap between confidence and accuracy, in ten equal bins."""
     engine, gaps = Engine(model), np.zeros(10)
     for batch in gold:
-        decoded, confidences = engine.decode_with_confidences(batch)
+        decoded = engine.decode(batch, confidence=True)
+        confidences = decoded.confidences
         names, tags = distinct(batch.data, batch.tags)
         right = np.array(model.tags)[decoded.tags] == np.array(names)[tags]
         gaps += np.bincount((confidences * 10).astype(int), right - confidences, 10)

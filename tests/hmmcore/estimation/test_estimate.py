@@ -7,7 +7,7 @@ import pytest
 from hmmcore import Model, Tagger, train
 from hmmcore.counts.counter import Counter
 from hmmcore.estimation.estimate import estimate
-from hmmcore.model.rows import split
+from hmmcore.kernels.arrays import fields_of
 from hmmcore.text.lists import tagged_batch_of
 from hmmcore.text.spelling import CASE_SHIFT, keys_of
 
@@ -56,7 +56,7 @@ def test_the_tags_on_each_side_of_a_word_sum_to_one(reference, model):
     joint = after * model.tag_counts[:, None]
     before = (joint / joint.sum(axis=0)).T
     keys = keys_of(model.lexicon.words)
-    for word, tag in zip(*split(context.neighbours.keys[::20], 2), strict=True):
+    for word, tag in zip(*fields_of(context.neighbours.keys[::20], 2), strict=True):
         rows = [
             scorer.row(context.classes, keys.case[word] << CASE_SHIFT, tag),
             scorer.row(context.classes, keys.word_class[word], tag),

@@ -2,6 +2,8 @@ import pytest
 
 from hmmcore.errors import SettingsError
 from hmmcore.formats import ReadOptions
+from hmmcore.formats.choosing import FORMATS
+from hmmcore.formats.options import READABLE, WRITABLE
 
 
 @pytest.mark.parametrize(
@@ -17,11 +19,16 @@ from hmmcore.formats import ReadOptions
         ("separator", "//"),
     ],
 )
-def test_a_bad_option_is_refused_by_its_flags_name(field, value):
-    with pytest.raises(SettingsError, match="--" + field.replace("_", "-")):
+def test_a_bad_option_is_refused_by_its_arguments_name(field, value):
+    with pytest.raises(SettingsError, match=f"`{field}"):
         ReadOptions(**{field: value})
 
 
 @pytest.mark.parametrize("name", ["UTF8", "utf_8_sig"])
 def test_spellings_of_utf_8_are_the_default(name):
     assert ReadOptions(encoding=name) == ReadOptions()
+
+
+def test_the_options_name_the_formats_that_there_are():
+    assert list(FORMATS) == list(READABLE)
+    assert [name for name, format in FORMATS.items() if format.tagged_as == name] == list(WRITABLE)

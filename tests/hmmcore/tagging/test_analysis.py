@@ -30,7 +30,7 @@ def test_the_sequences_that_have_a_tag_add_up_to_its_confidence(tagger):
 
 
 def test_many_sentences_give_what_each_gives_alone(tagger, monkeypatch):
-    monkeypatch.setattr("hmmcore.tagging.tagger._WORDS_AT_ONCE", 3)
+    monkeypatch.setattr("hmmcore.decoding.engine._WORDS_AT_ONCE", 3)
     sentences, fixed = [WORDS, [], WORDS[1:], WORDS * 3], [None, {}, {0: "ADV"}, {5: "DET"}]
     alone = [tagger.analyze(w, n_best=3, fixed=f) for w, f in zip(sentences, fixed, strict=True)]
     assert tagger.analyze_sents(sentences, n_best=3, fixed=fixed) == alone

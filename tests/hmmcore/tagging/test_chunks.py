@@ -7,7 +7,7 @@ import hmmcore
 from hmmcore.corpus.reading import read_chunks
 from hmmcore.errors import ArtifactError, InputError
 from hmmcore.formats import ReadOptions
-from hmmcore.tagging.chunks import tag_chunk
+from hmmcore.tagging.chunks import ChunkTagger
 
 ROW = b"1\tdogs" + b"\t_" * 8 + b"\n"
 # What comes before a bad record, that record, and what follows it.
@@ -31,7 +31,7 @@ def tagged(tagger, name, data, step, **options):
     for start, stop in pairwise([*range(0, len(data), step), None]):
         where = {"start": start, "stop": stop, "size": 1 + step // 2, "gold": False}
         for chunk in read_chunks(lambda: io.BytesIO(data), name, ReadOptions(**options), **where):
-            output += b"".join(part.data for part in tag_chunk(chunk, tagger, rejects.append))
+            output += b"".join(part.data for part in ChunkTagger(tagger)(chunk, rejects.append))
     return output, rejects
 
 
@@ -48,7 +48,7 @@ def test_only_the_bad_record_is_skipped_however_the_file_is_split(tagger, name):
 
 
 def test_a_fault_of_the_whole_file_is_not_skipped(tagger):
-    with pytest.raises(InputError, match="--tag-column"):
+    with pytest.raises(InputError, match="`tag_column"):
         tagged(tagger, "x.conllu", ROW, 999, tag_column=2)
 
 

@@ -45,7 +45,7 @@ def test_marks_are_words():
         (b"New York NOUN", "no tag 'York'.*Put a tab"),
         (b"dog", "not a word and its tags"),
         (b"dog,NOUN", "not a comma"),
-        (b"caf\xe9 NOUN", "Pass --encoding"),
+        (b"caf\xe9 NOUN", "Pass `encoding`"),
         (b"cat VERB PUNCT", "more than 2 tags"),
     ],
 )

@@ -4,6 +4,8 @@ import click
 import pytest
 from click.testing import CliRunner
 
+import hmmcore
+from hmmcore.errors import SettingsError
 from tagbeam.cli.beam_flags import BeamCommand
 
 
@@ -50,3 +52,13 @@ def test_options_of_a_java_job_server_are_left_for_it_to_judge():
         ["a", "b", "c"],
         ["--checkpointing_interval", "500", "--object_reuse=true", "--runner", "FlinkRunner"],
     ]
+
+
+def test_a_command_names_the_flag_where_python_names_the_argument(cli, tmp_path):
+    with pytest.raises(SettingsError, match=r"`strategy` means nothing.*`preset='paper'`"):
+        hmmcore.Settings(strategy="A")
+    said = cli("train", tmp_path, "-o", "m", "--strategy", "A", code=2).stderr
+    assert (
+        "--strategy means nothing for the default preset. Leave it out, or add --preset paper."
+        in said
+    )

@@ -11,7 +11,7 @@ from apache_beam.transforms.window import FixedWindows, SlidingWindows, Timestam
 import hmmcore
 from hmmcore.text.lists import batch_of
 from tagbeam.transforms import TagSentences
-from tagbeam.transforms.shared import broadcast
+from tagbeam.work import taggers
 
 
 def placed(pair, time=beam.DoFn.TimestampParam, window=beam.DoFn.WindowParam):
@@ -72,7 +72,7 @@ def test_counters_report_the_text(sentences, tagger, model):
 
 def test_threads_share_one_tagger(collect, sentences):
     model = hmmcore.train([[("Once", "ONLY")]])
-    with mock.patch.object(broadcast, "Tagger", wraps=hmmcore.Tagger) as built:
+    with mock.patch.object(taggers, "Tagger", wraps=hmmcore.Tagger) as built:
         flags = "--direct_num_workers=3", "--direct_runner_bundle_repeat=1"
         tagged = collect(lambda p: p | beam.Create(sentences) | TagSentences(model), *flags)
     assert len(tagged) == len(sentences)

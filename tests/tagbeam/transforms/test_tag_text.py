@@ -1,7 +1,7 @@
 import apache_beam as beam
 import pytest
 
-from hmmcore.errors import SettingsError
+from hmmcore.errors import InputError
 from tagbeam.transforms import ReadCorpus, Reject, TagSentences, TagText
 
 
@@ -68,5 +68,5 @@ def test_steps_with_one_model_keep_their_own_lexicons(collect, model):
 def test_a_bad_lexicon_fails_the_pipeline_despite_dead_letters(collect, model, tmp_path):
     (tmp_path / "my.lex").write_text("the NN\n")
     step = TagText(model, lexicon=tmp_path / "my.lex").with_rejects()
-    with pytest.raises(SettingsError, match=r"my\.lex:1: the model has no tag 'NN'"):
+    with pytest.raises(InputError, match=r"my\.lex:1: the model has no tag 'NN'"):
         both_outputs(collect, lambda p: p | beam.Create(["the"]) | step)

@@ -23,7 +23,7 @@ def test_every_shard_size_yields_each_word_once(tmp_path):
     files, options = match_inputs(path), ReadOptions()
     for size in range(1, files[0].size + 1):
         pieces = [piece for shard in plan_shards(files, options, size) for piece in shard]
-        batches = [chunk.batch() for piece in pieces for chunk in piece.chunks(options, gold=True)]
+        batches = [chunk.batch() for piece in pieces for chunk in piece.chunks(options)]
         words = [batch.data[start:end].decode() for batch in batches for start, end in batch.words]
         assert words == ["Zoë", "ran", "Go", "Oh", "!"]
         assert sum(batch.sentence_count for batch in batches) == 3

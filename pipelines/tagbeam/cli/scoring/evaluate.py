@@ -5,15 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tagbeam.cli.beam_flags import BeamCommand
+from tagbeam.cli.beam_flags import BeamCommand, runner_for
 from tagbeam.cli.options import (
-    REJECTS_HERE,
-    error_options,
     lexicon_option,
     model_option,
-    reading_options,
-    rejects_file,
-    shard_size_option,
+    source_options,
     verbose_option,
 )
 from tagbeam.cli.score_tables import all_tables
@@ -21,7 +17,7 @@ from tagbeam.cli.summary import Stopwatch
 
 if TYPE_CHECKING:
     from hmmcore.evaluation.score import Score
-    from hmmcore.formats.options import ReadOptions
+    from tagbeam.work.sources import Sources
 
 _JSON_FIELDS = (
     "tokens",
@@ -42,20 +38,14 @@ _JSON_FIELDS = (
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
 @click.option("--report", metavar="FILE.html", help="Write a page of confusions and errors.")
 @lexicon_option
-@reading_options
-@error_options
-@shard_size_option
+@source_options()
 @verbose_option
 def evaluate(
-    inputs: list[str],
+    sources: Sources,
     model: str,
     as_json: bool,
     report: str | None,
     lexicon: str | None,
-    options: ReadOptions,
-    on_error: str,
-    rejects: str | None,
-    shard_size: int | None,
     flags: list[str],
 ) -> None:
     """Score a model against tagged files."""
@@ -64,22 +54,13 @@ def evaluate(
         raise click.UsageError("--report takes a name that ends in .html.")
     from tagbeam import storage
     from tagbeam.jobs import evaluate as job
-    from tagbeam.runner.runner import Runner
     from tagbeam.work.taggers import load_lexicon
 
-    runner, skipped = Runner(flags), rejects_file(on_error, rejects, REJECTS_HERE)
+    runner = runner_for(flags)
     if report:
         storage.make_folder(storage.parent(report))
-    score = job.evaluate(
-        inputs,
-        model,
-        options=options,
-        runner=runner,
-        shard_size=shard_size,
-        rejects=skipped,
-        examples=bool(report),
-        lexicon=load_lexicon(lexicon, options.encoding),
-    )
+    words = load_lexicon(lexicon, sources.options.encoding)
+    score = job.evaluate(sources, model, runner, bool(report), words)
     notes = [f"Left out, with no gold tag: {score.untagged:,}."] if score.untagged else []
     # The page comes first, so that `| head` does not lose it.
     if report:
@@ -90,7 +71,7 @@ def evaluate(
         storage.write(report, render(score, model, list(score.files)), mode=mode)
         notes.append(f"Report: {report}")
     click.echo(json.dumps(_as_json(score)) if as_json else all_tables(score))
-    stopwatch.report("Scored", score.tokens, " ".join(notes), skipped)
+    stopwatch.report("Scored", score.tokens, " ".join(notes), sources.rejects)
 
 
 def _as_json(score: Score) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tagbeam.cli.beam_flags import BeamCommand
+from tagbeam.cli.beam_flags import BeamCommand, runner_for
 from tagbeam.cli.terminal import aligned, printable_lines
 
 if TYPE_CHECKING:
@@ -34,9 +34,7 @@ def inspect(inputs: list[str], words: tuple[str, ...], text: str | None, flags: 
     from tagbeam.models import load_model
 
     if flags:
-        from tagbeam.runner.runner import Runner
-
-        Runner(flags)
+        runner_for(flags)
     model = load_model(inputs[0])
     parts = [_word_report(word, explain(model, word)) for word in words]
     if text is not None:

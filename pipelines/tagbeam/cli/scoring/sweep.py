@@ -7,15 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tagbeam.cli.beam_flags import BeamCommand
+from tagbeam.cli.beam_flags import BeamCommand, runner_for
 from tagbeam.cli.options import (
-    REJECTS_HERE,
     Command,
-    error_options,
     number_or_name,
-    reading_options,
-    rejects_file,
-    shard_size_option,
+    source_options,
     verbose_option,
 )
 from tagbeam.cli.summary import Stopwatch
@@ -24,7 +20,7 @@ from tagbeam.report.figures import caution
 
 if TYPE_CHECKING:
     from hmmcore.evaluation.sweep import Cell, Findings
-    from hmmcore.formats.options import ReadOptions
+    from tagbeam.work.sources import Sources
 
 
 class _SweepCommand(BeamCommand):
@@ -66,12 +62,10 @@ def _axis(
 @click.option("--parameters", is_flag=True, help="Also print each cell's parameter count.")
 @click.option("--json", "as_json", is_flag=True, help="Print the cells as JSON.")
 @click.option("--plot", metavar="FILE", help="Draw accuracy against N, as .png, .svg or .pdf.")
-@reading_options
-@error_options
-@shard_size_option
+@source_options()
 @verbose_option
 def sweep(
-    inputs: list[str],
+    sources: Sources,
     test: tuple[str, ...],
     strategy: list[str],
     ending_length: list[Any],
@@ -79,10 +73,6 @@ def sweep(
     parameters: bool,
     as_json: bool,
     plot: str | None,
-    options: ReadOptions,
-    on_error: str,
-    rejects: str | None,
-    shard_size: int | None,
     flags: list[str],
 ) -> None:
     """Score the paper's tagger over a grid of settings."""
@@ -90,14 +80,10 @@ def sweep(
     from hmmcore.evaluation.sweep import grid_of
     from tagbeam.jobs import sweep as job
     from tagbeam.report.plot import Plot
-    from tagbeam.runner.runner import Runner
 
-    grid, runner = grid_of(strategy, ending_length, whole_words), Runner(flags)
-    skipped = rejects_file(on_error, rejects, REJECTS_HERE)
+    grid, runner = grid_of(strategy, ending_length, whole_words), runner_for(flags)
     figure = None if plot is None else Plot(plot)
-    findings = job.sweep(
-        inputs, test, grid, options=options, runner=runner, shard_size=shard_size, rejects=skipped
-    )
+    findings = job.sweep(sources, test, grid, runner)
     if as_json:
         click.echo(json.dumps(list(map(_fields, findings.cells))))
     else:
@@ -107,7 +93,7 @@ def sweep(
     click.echo("\n".join(_conclusions(findings)), err=as_json)
     if figure:
         figure.draw(findings)
-    stopwatch.report("Swept", findings.tokens, f"Plot: {plot}" if plot else "", skipped)
+    stopwatch.report("Swept", findings.tokens, f"Plot: {plot}" if plot else "", sources.rejects)
 
 
 def _fields(cell: Cell) -> dict[str, Any]:

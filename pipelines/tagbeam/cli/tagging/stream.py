@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tagbeam.cli.beam_flags import InputlessBeamCommand
+from tagbeam.cli.beam_flags import InputlessBeamCommand, runner_for
 from tagbeam.cli.options import model_option, reading_options, verbose_option
 
 if TYPE_CHECKING:
@@ -41,6 +41,7 @@ def stream(
     model: str,
     output: str,
     settle: float,
+    output_format: str | None,
     options: ReadOptions,
     flags: list[str],
 ) -> None:
@@ -54,11 +55,18 @@ def stream(
         raise click.UsageError("--watch takes a glob or a folder, and -o a folder.")
     say = partial(click.echo, err=True)
     with _stop_requests() as stopped:
+        from hmmcore.formats.options import WriteOptions
         from tagbeam.jobs.stream.stream import Stream
-        from tagbeam.runner.runner import Runner
 
         job = Stream(
-            watch, model, output, options=options, runner=Runner(flags), settle=settle, say=say
+            watch,
+            model,
+            output,
+            options=options,
+            writing=WriteOptions(output_format),
+            runner=runner_for(flags),
+            settle=settle,
+            say=say,
         )
         job.run(stopped)
     say(f"Stopped. Files: {job.tagged:,} tagged, {job.rejected:,} rejected.")

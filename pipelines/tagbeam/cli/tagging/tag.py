@@ -10,24 +10,20 @@ from typing import TYPE_CHECKING, Any, cast
 
 import click
 
-from tagbeam.cli.beam_flags import BeamCommand
+from tagbeam.cli.beam_flags import BeamCommand, runner_for
 from tagbeam.cli.options import (
-    REJECTS_HERE,
-    error_options,
     lexicon_option,
     model_option,
-    reading_options,
-    rejects_file,
-    shard_size_option,
+    source_options,
     verbose_option,
 )
 from tagbeam.cli.summary import Stopwatch
 from tagbeam.cli.terminal import interlinear, printable_lines
 
 if TYPE_CHECKING:
-    from hmmcore.formats.options import ReadOptions
-    from tagbeam.work.rejects import RejectsFile
-    from tagbeam.work.tag_loop import Tally
+    from hmmcore.text.results import Tally
+    from tagbeam.work.sources import Sources
+    from tagbeam.work.tag_loop import Tagging
 
 _BLAS = "scipy.linalg.cython_blas"
 
@@ -44,21 +40,16 @@ _BLAS = "scipy.linalg.cython_blas"
 )
 @click.option("--n-best", type=int, metavar="K", help="Add each sentence's K best tag sequences.")
 @lexicon_option
-@reading_options
-@error_options
-@shard_size_option
+@source_options("{}/_rejects.jsonl")
 @verbose_option
 def tag(
-    inputs: list[str],
+    sources: Sources,
     model: str,
     output: str | None,
     overwrite: bool,
     lexicon: str | None,
-    options: ReadOptions,
-    on_error: str,
-    rejects: str | None,
-    shard_size: int | None,
     flags: list[str],
+    **writing: Any,
 ) -> None:
     """Tag files, folders, globs or URLs.
 
@@ -66,36 +57,28 @@ def tag(
     shows words above their tags, unless --output-format, --confidence or --n-best is given.
     """
     stopwatch = Stopwatch()
-    if output is None:
-        if overwrite or shard_size:
-            raise click.UsageError("--overwrite and --shard-size need an output folder. Pass -o.")
-        skipped = rejects_file(on_error, rejects, REJECTS_HERE)
-        tally = _to_standard_output(inputs, model, lexicon, options, flags, skipped)
-        stopwatch.report("Tagged", tally.words, rejects=skipped)
-        return
+    if output is None and (overwrite or sources.shard_size):
+        raise click.UsageError("--overwrite and --shard-size need an output folder. Pass -o.")
     if output in ("", "-"):
         raise click.UsageError("-o takes a folder. Leave it out to write to standard output.")
-    from tagbeam.jobs.tag import to_folder as job
-    from tagbeam.jobs.tag.output_folder import REJECTS
-    from tagbeam.runner.runner import Runner
-    from tagbeam.storage import join
+    from hmmcore.formats.options import WriteOptions
+    from tagbeam.work.tag_loop import Tagging, tagging_threads
     from tagbeam.work.taggers import load_lexicon
 
-    runner = Runner(flags)
-    skipped = rejects_file(on_error, rejects, join(output, REJECTS))
-    tally = job.tag(
-        inputs,
-        model,
-        output,
-        options=options,
-        runner=runner,
-        overwrite=overwrite,
-        shard_size=shard_size,
-        rejects=skipped,
-        cores=_cores(flags),
-        lexicon=load_lexicon(lexicon, options.encoding),
-    )
-    stopwatch.report("Tagged", tally.words, f"Output folder: {output}", skipped)
+    # With no pipeline to run, the flags may still say how to reach a store.
+    if output is None and flags and not runner_for(flags).is_local:
+        raise click.UsageError("A cluster cannot write to standard output. Pass -o.")
+    runner = runner_for(flags) if output else None
+    words = load_lexicon(lexicon, sources.options.encoding)
+    how = Tagging(WriteOptions(**writing), words, tagging_threads(_cores(flags)))
+    if output and runner:
+        from tagbeam.jobs.tag import to_folder
+
+        tally = to_folder.tag(sources, model, output, runner, how, overwrite=overwrite)
+    else:
+        tally = _to_standard_output(sources, model, how)
+    place = f"Output folder: {output}" if output else ""
+    stopwatch.report("Tagged", tally.words, place, sources.rejects)
 
 
 @contextlib.contextmanager
@@ -110,37 +93,14 @@ def _without_blas() -> Iterator[None]:
 
 
 @_without_blas()
-def _to_standard_output(
-    inputs: list[str],
-    model: str,
-    lexicon: str | None,
-    options: ReadOptions,
-    flags: list[str],
-    rejects: RejectsFile | None,
-) -> Tally:
+def _to_standard_output(sources: Sources, model: str, how: Tagging) -> Tally:
     from tagbeam.jobs.tag.in_order import file_behind, tag_in_order
-    from tagbeam.work.taggers import load_lexicon
 
-    if flags:
-        from tagbeam.runner.runner import Runner
-
-        # No pipeline runs, but the flags may say how to reach a store.
-        if not Runner(flags).is_local:
-            raise click.UsageError("A cluster cannot write to standard output. Pass -o.")
-    run = partial(
-        tag_in_order,
-        inputs,
-        model,
-        options=options,
-        rejects=rejects,
-        cores=_cores(flags),
-        lexicon=load_lexicon(lexicon, options.encoding),
-        destination=file_behind(sys.stdout),
-    )
+    run = partial(tag_in_order, sources, model, how, destination=file_behind(sys.stdout))
     if not sys.stdout.isatty():
         # A pipe's reader, such as a pager, may be drawing on the terminal where the bar would be.
-        return run(_write, show_progress=sys.stdout.seekable())
-    if options.output_format or options.has_extras:
+        return run(_write, label="Tagging" if sys.stdout.seekable() else None)
+    if how.writing.output_format or how.writing.extras:
         return run(lambda data: _write(printable_lines(data.decode()).encode()))
     return run(lambda data: click.echo(data.decode(), nl=False), display=_for_reading)
 

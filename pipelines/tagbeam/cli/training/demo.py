@@ -3,6 +3,7 @@ from pathlib import Path
 
 import click
 
+from tagbeam.cli.beam_flags import runner_for
 from tagbeam.cli.options import verbose_option
 from tagbeam.cli.score_tables import accuracy_table
 from tagbeam.cli.summary import Stopwatch
@@ -22,21 +23,19 @@ def demo() -> None:
     """Train, score and tag with a small bundled sample."""
     stopwatch = Stopwatch()
     click.echo("Training on the bundled sample.", err=True)
-    from hmmcore.formats.options import ReadOptions
     from hmmcore.settings import Settings
     from hmmcore.tagging.tagger import Tagger
     from tagbeam import storage
     from tagbeam.jobs.evaluate import evaluate
     from tagbeam.jobs.train import train
-    from tagbeam.runner.runner import Runner
+    from tagbeam.work.sources import Sources
 
-    options, runner = ReadOptions(), Runner()
+    runner = runner_for([])
     with storage.scratch_folder() as folder:
         path = str(Path(folder, "demo.hmm"))
-        corpus = _SAMPLE / "train.pos"
-        model = train(corpus, path, options=options, settings=Settings(), runner=runner)
+        model = train(Sources([str(_SAMPLE / "train.pos")]), path, Settings(), runner)
         stopwatch.report("Trained on", model.tokens)
-        score = evaluate(_SAMPLE / "heldout.pos", path, options=options, runner=runner)
+        score = evaluate(Sources([str(_SAMPLE / "heldout.pos")]), path, runner)
     click.echo(f"\nOn held-out sentences:\n{accuracy_table(score)}\n")
     for tagged in Tagger(model).tag_sents([sentence.split() for sentence in _SENTENCES]):
         click.echo(interlinear(tagged, shutil.get_terminal_size().columns), nl=False)

@@ -2,7 +2,7 @@ import json
 
 import click
 
-from tagbeam.cli.beam_flags import InputlessBeamCommand
+from tagbeam.cli.beam_flags import InputlessBeamCommand, runner_for
 from tagbeam.cli.terminal import printable
 
 registry_option = click.option(
@@ -26,7 +26,8 @@ def list_versions(inputs: list[str], registry: str, as_json: bool, flags: list[s
         raise click.UsageError(f"{inputs[0]} belongs to no option.")
     from tagbeam.registry.store import Registry
 
-    _configure_stores(flags)
+    if flags:
+        runner_for(flags)
     opened = Registry(registry)
     ledger = opened.ledger
     versions = [version for _, version in sorted(ledger.versions.items())]
@@ -63,7 +64,8 @@ def rollback(inputs: list[str], registry: str, as_json: bool, flags: list[str]) 
     from tagbeam.registry.history import roll_back
     from tagbeam.registry.store import writing
 
-    _configure_stores(flags)
+    if flags:
+        runner_for(flags)
     with writing(registry) as writer:
         previous = writer.ledger.current
         held = roll_back(writer, int(inputs[0]) if inputs else None)
@@ -76,11 +78,3 @@ def rollback(inputs: list[str], registry: str, as_json: bool, flags: list[str]) 
         click.echo(
             json.dumps({"version": current, "previous_version": previous, "quarantined": held})
         )
-
-
-def _configure_stores(flags: list[str]) -> None:
-    """No pipeline runs, but Beam's flags may say how to reach a store."""
-    if flags:
-        from tagbeam.runner.runner import Runner
-
-        Runner(flags)

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from hmmcore.errors import TaggerError
-from tagbeam.cli.beam_flags import InputlessBeamCommand
+from tagbeam.cli.beam_flags import InputlessBeamCommand, runner_for
 from tagbeam.cli.options import given_reading_options, given_settings_options, verbose_option
 from tagbeam.cli.terminal import printable
 from tagbeam.cli.training.models import json_option, registry_option
+from tagbeam.wording import as_flags
 
 if TYPE_CHECKING:
     from tagbeam.jobs.retrain.report import Report
@@ -68,13 +69,12 @@ def retrain(
     if math.isnan(tolerance):
         raise click.UsageError("--tolerance takes a number of points, such as 0.1.")
     from tagbeam.jobs.retrain import night
-    from tagbeam.runner.runner import Runner
     from tagbeam.work import progress
 
-    runner = Runner(flags)
+    runner = runner_for(flags)
     try:
         # How much there is to read is not known until the registry has been surveyed.
-        with progress.showing("Retraining", None, when=runner.is_local):
+        with progress.showing(runner.label("Retraining"), None):
             report = night.retrain(
                 corpus,
                 holdout,
@@ -88,7 +88,7 @@ def retrain(
             )
     except TaggerError as error:
         if as_json:
-            click.echo(json.dumps({"outcome": "failed", "reason": str(error)}))
+            click.echo(json.dumps({"outcome": "failed", "reason": as_flags(str(error))}))
         raise
     for line in _summary(report):
         click.echo(printable(line), err=True)

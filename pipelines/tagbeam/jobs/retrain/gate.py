@@ -21,7 +21,7 @@ from hmmcore.text.overlap import Sentences
 from tagbeam import storage
 from tagbeam.inputs.matching import InputFile
 from tagbeam.jobs.retrain.options import RELEASE
-from tagbeam.jobs.retrain.surveying.reading import digest_of
+from tagbeam.registry.ledger import digest_of
 from tagbeam.registry.store import Registry
 from tagbeam.registry.stored import RegistryError
 from tagbeam.work.shards import Piece
@@ -81,7 +81,7 @@ class Holdout:
 
     def _batches(self) -> Iterator[Batch]:
         for file in self.files:
-            yield from (chunk.batch() for chunk in Piece(file).chunks(self._options, gold=True))
+            yield from (chunk.batch() for chunk in Piece(file).chunks(self._options))
 
 
 def score_rivals(registry: Registry, holdout: Holdout, *, force: bool) -> None:

@@ -22,6 +22,7 @@ from tagbeam.registry.history import prune
 from tagbeam.registry.ledger import Counted, Held, Totals, Version, counts_of, differing
 from tagbeam.registry.store import Writer, writing
 from tagbeam.runner.runner import Runner
+from tagbeam.wording import as_flags
 
 # A loss of exactly the tolerance passes, whatever rounding makes of it.
 _ROUNDING = 1e-9
@@ -165,7 +166,7 @@ class _Night:
         except InputError as error:  # Files that are fine apart, such as by their number of tags.
             if self.force or ledger.current is None:
                 raise
-            self._refuse(found, str(error).rstrip("."))
+            self._refuse(found, as_flags(str(error)).rstrip("."))
             return
         # What is scored is what was stored, so a model that does not load is never published.
         model = load_model(registry.path(artifact))

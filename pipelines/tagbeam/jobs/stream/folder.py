@@ -18,7 +18,7 @@ from typing import Any
 
 from hmmcore.corpus.reading import output_name
 from hmmcore.errors import InputError, SettingsError
-from hmmcore.formats.options import ReadOptions
+from hmmcore.formats.options import ReadOptions, WriteOptions
 from tagbeam import storage
 from tagbeam.inputs.earlier_outputs import LONGEST_NAME, RECORDS, note_name
 from tagbeam.jobs.stream.records import Record, read_record, times_of
@@ -32,10 +32,10 @@ _EMPTY = hashlib.sha256().hexdigest()
 
 
 class StreamFolder:
-    def __init__(self, path: str, options: ReadOptions) -> None:
+    def __init__(self, path: str, options: ReadOptions, writing: WriteOptions) -> None:
         self.path = storage.absolute(path)
         self.work = storage.join(self.path, _WORK)
-        self._options = options
+        self._options, self._writing = options, writing
         self._holding = contextlib.ExitStack()
 
     @contextlib.contextmanager
@@ -189,7 +189,7 @@ class StreamFolder:
         # A key in an object store may hold "..", which on a disk would lead out of the folder.
         if ".." in arrival.name.split("/"):
             raise InputError(f"{arrival.path}: its name leads out of the folder. Rename it.")
-        return output_name(arrival.name, self._options)
+        return output_name(arrival.name, self._options, self._writing)
 
     def _is_taken(self, name: str) -> bool:
         return storage.is_taken(self._at(name))

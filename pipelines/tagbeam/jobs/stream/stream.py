@@ -11,7 +11,8 @@ from collections.abc import Callable
 
 from hmmcore.corpus.labels import label_of
 from hmmcore.errors import InputError, SettingsError
-from hmmcore.formats.options import ReadOptions
+from hmmcore.formats.options import ReadOptions, WriteOptions
+from hmmcore.text.results import Tally
 from tagbeam import storage
 from tagbeam.inputs.matching import InputFile
 from tagbeam.jobs.stream.folder import StreamFolder
@@ -21,8 +22,9 @@ from tagbeam.runner.results import JobError
 from tagbeam.runner.runner import Runner
 from tagbeam.storage import StorageError
 from tagbeam.storage.privacy import mode_for, narrowest
-from tagbeam.transforms.steps.tag_arrivals import Outcome, TagArrivals, tagger_at
-from tagbeam.work.tag_loop import Tally
+from tagbeam.transforms.steps.tag_arrivals import Outcome, TagArrivals
+from tagbeam.wording import as_flags
+from tagbeam.work.taggers import Artifact
 
 # A backlog is published in steps of this many files, and a stop waits for one step at most.
 _ROUND_FILES = 500
@@ -40,6 +42,7 @@ class Stream:
         output: str,
         *,
         options: ReadOptions,
+        writing: WriteOptions,
         runner: Runner,
         settle: float,
         say: Callable[[str], object],
@@ -52,8 +55,8 @@ class Stream:
         if storage.join(storage.identity(watched), "").startswith(inside):
             raise SettingsError(f"{output}: holds the watched files. Give another output folder.")
         self._follower = Follower(model)
-        self._folder = StreamFolder(output, options)
-        self._options, self._runner, self._say = options, runner, say
+        self._folder = StreamFolder(output, options, writing)
+        self._options, self._writing, self._runner, self._say = options, writing, runner, say
         self._copy: str | None = None
         self._waiting: dict[str, Arrival] = {}
         self._faults: set[str] = set()
@@ -102,10 +105,13 @@ class Stream:
             self._copy = copy
             self._folder.clear_work(keep=copy)
             if self._runner.is_local:
-                tagger_at(copy).tag_text("This loads the kernels before a file waits for them.")
+                self._artifact(served, copy).tagger().tag_text("This loads the kernels early.")
             if served.version is not None:
                 self._say(f"Serving version {served.version}.")
         return served, copy
+
+    def _artifact(self, served: Served, copy: str) -> Artifact:
+        return Artifact(served.model.checksum, copy, series=self._folder.path)
 
     def _next_round(self) -> dict[str, Arrival]:
         """Waiting files that need tagging, by their outputs' names."""
@@ -115,7 +121,9 @@ class Stream:
                 name = self._folder.output_for(arrival)
             except InputError as error:
                 name = None
-                self._reject(arrival, str(error), mode_for(arrival.path, self._folder.path))
+                self._reject(
+                    arrival, as_flags(str(error)), mode_for(arrival.path, self._folder.path)
+                )
             if name in outputs:  # The next round sees which of the two has the name.
                 continue
             del self._waiting[arrival.path]
@@ -129,7 +137,9 @@ class Stream:
         files = [
             InputFile(each.path, each.path, 0, label_of(each.name)) for each in outputs.values()
         ]
-        step = TagArrivals(files, copy, self._options, self._folder.work)
+        step = TagArrivals(
+            files, self._artifact(served, copy), self._options, self._writing, self._folder.work
+        )
         # A fault may quote its file.
         modes = {file.path: mode_for(file.path, self._folder.path) for file in files}
         work, mode = self._folder.work, narrowest(modes.values())

@@ -7,7 +7,7 @@ import logging
 import os
 import stat
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import IO, Any
 
@@ -15,18 +15,18 @@ from hmmcore.corpus.chunk import Chunk
 from hmmcore.corpus.reading import read_chunks
 from hmmcore.errors import InputError
 from hmmcore.formats.choosing import output_format
-from hmmcore.formats.options import ReadOptions
-from hmmcore.tagging.chunks import Display
+from hmmcore.formats.options import ReadOptions, WriteOptions
+from hmmcore.tagging.chunks import ChunkTagger, Display
 from hmmcore.tagging.tagger import Tagger
-from hmmcore.tagging.user_lexicon import UserLexicon
+from hmmcore.text.results import Tally
 from tagbeam.inputs.matching import STANDARD_INPUT, InputFile
 from tagbeam.jobs.tag.choosing import files_to_tag
 from tagbeam.models import load_model
 from tagbeam.storage import StorageError
 from tagbeam.work import progress
-from tagbeam.work.rejects import RejectsFile
-from tagbeam.work.shards import Piece, labelled
-from tagbeam.work.tag_loop import WORTH_THREADS, Tally, tag_chunks, tagging_threads
+from tagbeam.work.shards import Piece, chunk_size, labelled
+from tagbeam.work.sources import Sources
+from tagbeam.work.tag_loop import WORTH_THREADS, Tagging, tag_chunks
 
 _STANDARD_INPUT = "standard input", "/dev/stdin"
 
@@ -34,25 +34,24 @@ _log = logging.getLogger(__name__)
 
 
 def tag_in_order(
-    inputs: Sequence[str],
+    sources: Sources,
     model: str,
+    how: Tagging,
     write: Callable[[bytes], object],
     *,
-    options: ReadOptions,
-    rejects: RejectsFile | None = None,
-    cores: int | None = None,
     display: Display | None = None,
-    show_progress: bool = False,
-    lexicon: UserLexicon | None = None,
+    label: str | None = None,
     destination: os.stat_result | None = None,
 ) -> Tally:
     """Tag the inputs one after another. Each is matched before anything is written.
 
     Args:
+        label: of a progress bar, if there is to be one.
         destination: the file that `write` fills, if it is a regular one. It is never read.
     """
     files: list[InputFile] = []
-    for pattern in inputs:
+    rejects = sources.rejects
+    for pattern in sources.inputs:
         files += (
             [_standard_input()] if pattern == STANDARD_INPUT else files_to_tag(pattern, rejects)
         )
@@ -60,26 +59,29 @@ def tag_in_order(
     if destination:
         files = _apart_from(destination, files)
     files = labelled(files)
-    tagger, output = Tagger(load_model(model), lexicon), _Output(write)
+    tagger, output = (
+        ChunkTagger(Tagger(load_model(model), how.lexicon), how.writing, display),
+        _Output(write),
+    )
     if rejects:
         rejects.check(files)
     sizes = [file.size for file in files]
     # A pipe has no size, whether it is standard input or has a name.
     total = sum(sizes) if all(sizes) else None
-    threads = tagging_threads(cores) if total and total > WORTH_THREADS else 1
+    threads = how.threads if total and total > WORTH_THREADS else 1
 
     def announce(chunk: Chunk) -> None:
         if chunk.offset == 0:
             output.end_sentence()
-        output.needs_blank_line = output_format(chunk.format, options).ends_at_blank_line
+        output.needs_blank_line = output_format(chunk.format, how.writing).ends_at_blank_line
         progress.advance(chunk.stored)
 
-    chunks = itertools.chain.from_iterable(_chunks(file, options) for file in files)
+    chunks = itertools.chain.from_iterable(_chunks(f, sources.options, how.writing) for f in files)
     with (
-        progress.showing("Tagging", total, when=show_progress),
+        progress.showing(label, total),
         rejects.writing() if rejects else contextlib.nullcontext() as reject,
     ):
-        return tag_chunks(chunks, tagger, output.write, reject, threads, display, announce)
+        return tag_chunks(chunks, tagger, output.write, reject, threads, announce)
 
 
 def file_behind(stream: IO[Any]) -> os.stat_result | None:
@@ -116,11 +118,16 @@ def _apart_from(destination: os.stat_result, files: list[InputFile]) -> list[Inp
     return [file for file in files if file not in own]
 
 
-def _chunks(file: InputFile, options: ReadOptions) -> Iterable[Chunk]:
+def _chunks(file: InputFile, options: ReadOptions, writing: WriteOptions) -> Iterable[Chunk]:
     if (file.name, file.path) == _STANDARD_INPUT:
         options = replace(options, format=options.format or "text")
         return read_chunks(
-            lambda: sys.stdin.buffer, file.name, options, gold=False, label="standard_input"
+            lambda: sys.stdin.buffer,
+            file.name,
+            options,
+            gold=False,
+            size=chunk_size(writing),
+            label="standard_input",
         )
     # With `| tee s/x`, the output is a file that was empty and may fill at any time.
     if not file.size and (now := _status(file)) and stat.S_ISREG(now.st_mode):
@@ -128,7 +135,7 @@ def _chunks(file: InputFile, options: ReadOptions) -> Iterable[Chunk]:
             return read_chunks(io.BytesIO, file.name, options, gold=False)
         _log.warning("Passed over %s, which was empty when this command started.", file.name)
         return ()
-    return Piece(file).chunks(options, gold=False)
+    return Piece(file).chunks(options, writing)
 
 
 class _Output:

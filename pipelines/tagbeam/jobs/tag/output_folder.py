@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from hmmcore.corpus.reading import output_name
 from hmmcore.errors import InputError
-from hmmcore.formats.options import ReadOptions
+from hmmcore.formats.options import ReadOptions, WriteOptions
 from tagbeam import storage
 from tagbeam.inputs.earlier_outputs import MANIFEST, listed_outputs
 from tagbeam.inputs.matching import InputFile
@@ -19,14 +19,16 @@ REJECTS = "_rejects.jsonl"
 _DRAFTS = "_tagbeam-drafts-"
 
 
-def output_names(pieces: Sequence[Piece], options: ReadOptions) -> dict[Piece, str]:
+def output_names(
+    pieces: Sequence[Piece], options: ReadOptions, writing: WriteOptions
+) -> dict[Piece, str]:
     """Name each piece's output after its file's path below the inputs' common folder."""
     paths = [[part for part in piece.file.path.split("/") if part] for piece in pieces]
     folders = [path[:-1] for path in paths]
     common = len(os.path.commonprefix(folders))  # noqa: RUF071 (it compares lists of whole names)
     owners: dict[str, Piece] = {}
     for piece, path in zip(pieces, paths, strict=True):
-        name = "/".join([*path[common:-1], output_name(path[-1], options)])
+        name = "/".join([*path[common:-1], output_name(path[-1], options, writing)])
         if piece.parts > 1:
             stem, extension = os.path.splitext(name)
             width = max(5, len(str(piece.parts)))

@@ -1,7 +1,7 @@
 """Tagging an element at a time, in a batch or a streaming pipeline, at the speed of batches."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Self
 
 import apache_beam as beam
@@ -11,9 +11,11 @@ from apache_beam.utils.windowed_value import WindowedValue
 from hmmcore.corpus.chunk import Reject
 from hmmcore.errors import InputError
 from hmmcore.tagging.tagger import Tagger
+from hmmcore.tagging.user_lexicon import LexiconSource, UserLexicon
 from tagbeam.transforms.shared import dead_letters
-from tagbeam.transforms.shared.broadcast import Artifact, ModelSource, broadcast
+from tagbeam.transforms.shared.broadcast import ModelSource, broadcast
 from tagbeam.transforms.shared.following import Current, Issued, followed_registry, issues, latest
+from tagbeam.work.taggers import Artifact, load_lexicon
 
 _BATCH_ELEMENTS = 512
 
@@ -28,8 +30,10 @@ class _TagInBatches(beam.DoFn):
     windows, which Beam's `BatchElements` does not allow, and that also loses the timestamps.
     """
 
-    def __init__(self, tag_all: TagAll, keyed: bool, skips: bool) -> None:
-        self._tag_all = tag_all
+    def __init__(
+        self, tag_all: TagAll, keyed: bool, skips: bool, lexicon: UserLexicon | None
+    ) -> None:
+        self._tag_all, self._lexicon = tag_all, lexicon
         self._keyed = keyed
         self._skips = skips
 
@@ -56,7 +60,9 @@ class _TagInBatches(beam.DoFn):
 
     def _tag_held(self) -> list[Any]:
         held, self._held = self._held, []
-        return self._tag(held, self._artifact.tagger()) if held and self._artifact else []
+        if not (held and self._artifact):
+            return []
+        return self._tag(held, self._artifact.tagger(self._lexicon))
 
     def _tag(self, held: list[WindowedValue], tagger: Tagger) -> list[Any]:
         elements = [each.value for each in held]
@@ -100,9 +106,15 @@ def _in_one_window(element: Any, window: Any = beam.DoFn.WindowParam) -> Any:
 
 @dataclass(eq=False)
 class TagElements(beam.PTransform):
-    """Base of the transforms that give one result for each element, or for each pair's value."""
+    """Base of the transforms that give one result for each element, or for each pair's value.
+
+    Attributes:
+        lexicon: the only tags that some words may take, as a mapping or a file's path or URL.
+            It is read as the pipeline is built.
+    """
 
     model: ModelSource
+    lexicon: "LexiconSource | None" = field(default=None, kw_only=True)
 
     _keyed: ClassVar[bool] = False
     _result: ClassVar[object]
@@ -118,7 +130,7 @@ class TagElements(beam.PTransform):
         raise NotImplementedError
 
     def _step(self, elements: beam.PCollection) -> beam.ParDo:
-        how = self._tag_all(), self._keyed, self._skips
+        how = self._tag_all(), self._keyed, self._skips, load_lexicon(self.lexicon)
         if isinstance(self.model, beam.PCollection) and not self.model.is_bounded:
             return beam.ParDo(_TagWithLatest(*how), issues(self.model))
         current = None if elements.is_bounded else followed_registry(self.model)

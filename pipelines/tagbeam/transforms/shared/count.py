@@ -56,46 +56,52 @@ class MergeCounts(beam.CombineFn):
         return self.compact(parts)[0]
 
 
+class BoundedCounter:
+    """Gives up its counts whenever they have grown large."""
+
+    def __init__(self, most_entries: int = FLUSH_ENTRIES) -> None:
+        self._counter, self._most_entries = Counter(), most_entries
+
+    def add(self, batch: Batch) -> list[Counts]:
+        full = [self.take()] if self._counter.entries >= self._most_entries else []
+        self._counter.add(batch)
+        metrics.WORDS.inc(batch.word_count)
+        metrics.SENTENCES.inc(batch.sentence_count)
+        return full
+
+    def take(self) -> Counts:
+        counts, self._counter = self._counter.counts(), Counter()
+        return counts
+
+
 class _Count(beam.DoFn):
-    """One counter for a whole bundle, emptied when it grows large."""
+    """One counter for a whole bundle."""
 
     def __init__(self, partitions: int, flush_entries: int) -> None:
-        self._partitions = partitions
-        self._flush_entries = flush_entries
+        self._partitions, self._flush_entries = partitions, flush_entries
 
     def start_bundle(self) -> None:
-        self._counter = Counter()
+        self._counter = BoundedCounter(self._flush_entries)
         self._sentences: list[_Sentence] = []
         self._words = 0
 
     def process(self, element: Any) -> Iterable[tuple[int, Counts]]:
         if isinstance(element, Batch):
-            self._add(element)
-        else:
-            self._sentences.append(element)
-            self._words += len(element) + 1
-            if self._words < _BATCH_WORDS:
-                return ()
-            self._add_sentences()
-        return self._flush() if self._counter.entries >= self._flush_entries else ()
+            return self._parted(self._counter.add(element))
+        self._sentences.append(element)
+        self._words += len(element) + 1
+        return self._parted(self._add_sentences()) if self._words >= _BATCH_WORDS else ()
 
     def finish_bundle(self) -> Iterator[Any]:
-        if self._sentences:
-            self._add_sentences()
-        yield from map(GlobalWindows.windowed_value, self._flush())
+        rest = [*self._add_sentences(), self._counter.take()]
+        return map(GlobalWindows.windowed_value, self._parted(rest))
 
-    def _add(self, batch: Batch) -> None:
-        self._counter.add(batch)
-        metrics.WORDS.inc(batch.word_count)
-        metrics.SENTENCES.inc(batch.sentence_count)
+    def _add_sentences(self) -> list[Counts]:
+        sentences, self._sentences, self._words = self._sentences, [], 0
+        return self._counter.add(tagged_batch_of(sentences)) if sentences else []
 
-    def _add_sentences(self) -> None:
-        self._add(tagged_batch_of(self._sentences))
-        self._sentences, self._words = [], 0
-
-    def _flush(self) -> Iterable[tuple[int, Counts]]:
-        counts, self._counter = self._counter.counts(), Counter()
-        return enumerate(counts.partition(self._partitions))
+    def _parted(self, full: list[Counts]) -> Iterator[tuple[int, Counts]]:
+        return (part for counts in full for part in enumerate(counts.partition(self._partitions)))
 
 
 @dataclass(eq=False)

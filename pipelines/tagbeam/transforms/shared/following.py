@@ -14,27 +14,16 @@ from apache_beam.transforms.window import GlobalWindows
 from hmmcore.errors import ArtifactError
 from hmmcore.model.model import Model
 from hmmcore.tagging.tagger import Tagger
+from hmmcore.tagging.user_lexicon import UserLexicon
 from tagbeam import storage
 from tagbeam.models import Follower, is_registry, resolve_model
-from tagbeam.transforms.shared.broadcast import Artifact, ModelSource
+from tagbeam.transforms.shared.broadcast import ModelSource
+from tagbeam.work.taggers import Artifact
 
 _starting = threading.Lock()
 
 
-class _Following:
-    def __init__(self, registry: str) -> None:
-        self._follower = Follower(registry)
-        self._tagger = Tagger(self._follower.current().model)
-        self._lock = threading.Lock()
-
-    def tagger(self) -> Tagger:
-        with self._lock:
-            if (model := self._follower.current().model) is not self._tagger.model:
-                self._tagger = Tagger(model)
-            return self._tagger
-
-
-_following = functools.cache(_Following)
+_follower_of = functools.cache(Follower)
 
 
 @dataclass(frozen=True)
@@ -43,10 +32,10 @@ class Current:
 
     registry: str
 
-    def tagger(self) -> Tagger:
+    def tagger(self, lexicon: UserLexicon | None) -> Tagger:
         with _starting:
-            following = _following(self.registry)
-        return following.tagger()
+            follower = _follower_of(self.registry)
+        return Artifact.of(follower.current().model, self.registry).tagger(lexicon)
 
 
 def followed_registry(model: ModelSource) -> Current | None:

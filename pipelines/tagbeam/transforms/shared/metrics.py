@@ -5,7 +5,7 @@ from collections.abc import Callable
 from apache_beam.metrics import Metrics
 
 from hmmcore.corpus.chunk import Reject
-from tagbeam.work.tag_loop import Tally
+from hmmcore.text.results import Tally
 
 NAMESPACE = "tagbeam"
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 
 import apache_beam as beam
 
-from hmmcore.counts.counter import Counter
 from hmmcore.counts.counts import Counts
 from hmmcore.counts.stored import pack_counts, unpack_counts
 from hmmcore.errors import ArtifactError, InputError
@@ -15,8 +14,9 @@ from hmmcore.formats.options import ReadOptions
 from hmmcore.text.batch import Batch
 from hmmcore.text.overlap import Sentences
 from tagbeam import storage
-from tagbeam.transforms.shared import metrics
-from tagbeam.transforms.shared.count import FLUSH_ENTRIES, MergeCounts
+from tagbeam.transforms.read import spread
+from tagbeam.transforms.shared.count import BoundedCounter, MergeCounts
+from tagbeam.wording import as_flags
 from tagbeam.work import progress
 from tagbeam.work.shards import Piece, Shard
 
@@ -73,25 +73,17 @@ class _StoreShard(beam.DoFn):
 
     def _count(self, piece: Piece, found: PieceCounts) -> Iterator[Counts]:
         """Counts in parts of bounded size. Only a fault in reading is the piece's problem."""
-        batches = self._searched(piece, found)
+        counter, is_new = BoundedCounter(), piece.file.path not in self._counted
         try:
-            if piece.file.path in self._counted:
-                collections.deque(batches, maxlen=0)
-                return
-            counter = Counter()
-            for batch in batches:
-                if counter.entries >= FLUSH_ENTRIES:
-                    yield counter.counts()
-                    counter = Counter()
-                counter.add(batch)
-                metrics.WORDS.inc(batch.word_count)
-                metrics.SENTENCES.inc(batch.sentence_count)
-            yield counter.counts()
+            for batch in self._searched(piece, found):
+                yield from counter.add(batch) if is_new else ()
+            if is_new:
+                yield counter.take()
         except (InputError, storage.StorageError) as error:
-            found.problem = str(error)
+            found.problem = as_flags(str(error))
 
     def _searched(self, piece: Piece, found: PieceCounts) -> Iterator[Batch]:
-        for chunk in piece.chunks(self._options, gold=True):
+        for chunk in piece.chunks(self._options):
             batch = chunk.batch()
             numbers, words = self._holdout.found_in(batch)
             found.shared.update(numbers)
@@ -120,11 +112,7 @@ class StoreCounts(beam.PTransform):
 
     def expand(self, begin: beam.pvalue.PBegin) -> beam.PCollection:
         step = _StoreShard(self.options, self.prefix, self.holdout, self.counted)
-        return (
-            begin
-            | "Shards" >> beam.Create(self.shards).with_output_types(Shard)
-            | "Count" >> beam.ParDo(step)
-        )
+        return spread(begin, self.shards) | "Count" >> beam.ParDo(step)
 
 
 def _load_change(change: tuple[str | None, int], partitions: int) -> Iterator[tuple[int, Counts]]:

@@ -8,7 +8,7 @@ from apache_beam.pvalue import AsSingleton
 
 from hmmcore.estimation.estimate import estimate
 from hmmcore.estimation.words.endings import ALL_WORDS
-from hmmcore.evaluation.sweep import Gold, conclude, run_trial, with_all_words
+from hmmcore.evaluation.sweep import conclude, run_trial, with_all_words
 from hmmcore.settings import Settings
 from tagbeam.transforms.score import ScoreModel
 from tagbeam.transforms.shared.count import CountPartitions, GatherCounts
@@ -29,8 +29,7 @@ class SweepGrid(beam.PTransform):
         counts = corpus | CountPartitions() | GatherCounts()
         default = counts | "EstimateDefault" >> beam.Map(estimate)
         all_words = AsSingleton(counts | "EstimateAllWords" >> beam.Map(estimate, ALL_WORDS))
-        batches = test | "GatherTest" >> beam.combiners.ToList()
-        gold = AsSingleton(batches | "NumberTags" >> beam.Map(Gold.of, all_words))
+        gold = AsSingleton(test | "GatherTest" >> beam.combiners.ToList())
         default_score = AsSingleton(test | "ScoreDefault" >> ScoreModel(default))
         cells = list(dict.fromkeys([*self.grid, *map(with_all_words, self.grid)]))
         return (
@@ -38,5 +37,5 @@ class SweepGrid(beam.PTransform):
             | "Cells" >> beam.Create(cells)
             | "Score" >> beam.Map(run_trial, all_words, gold)
             | "GatherTrials" >> beam.combiners.ToList()
-            | "Conclude" >> beam.Map(conclude, self.grid, all_words, gold, default_score)
+            | "Conclude" >> beam.Map(conclude, self.grid, all_words, default_score)
         )

@@ -1,9 +1,7 @@
 """Tagging whole files for a stream, where a bad one must not stop the others."""
 
-import functools
 import hashlib
 import io
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, cast
@@ -12,18 +10,18 @@ import apache_beam as beam
 
 from hmmcore.corpus.chunk import Chunk
 from hmmcore.errors import InputError, SettingsError
-from hmmcore.formats.options import ReadOptions
-from hmmcore.tagging.tagger import Tagger
+from hmmcore.formats.options import ReadOptions, WriteOptions
+from hmmcore.tagging.chunks import ChunkTagger
+from hmmcore.text.results import Tally
 from tagbeam import storage
 from tagbeam.inputs.matching import InputFile
-from tagbeam.models import load_model
 from tagbeam.storage.privacy import mode_for
 from tagbeam.transforms.shared import metrics
 from tagbeam.transforms.steps.tag_files import DraftName, new_draft
+from tagbeam.wording import as_flags
 from tagbeam.work.shards import Piece
-from tagbeam.work.tag_loop import Tally, tag_chunks
-
-_loading = threading.Lock()
+from tagbeam.work.tag_loop import tag_chunks
+from tagbeam.work.taggers import Artifact
 
 
 class Outcome(NamedTuple):
@@ -41,21 +39,10 @@ class Outcome(NamedTuple):
     fault: str | None = None
 
 
-def tagger_at(path: str) -> Tagger:
-    """The tagger of a file that never changes. It outlasts a pipeline, as a side input does not."""
-    with _loading:
-        return _load(path)
-
-
-@functools.lru_cache(maxsize=1)
-def _load(path: str) -> Tagger:
-    return Tagger(load_model(path))
-
-
 def text_digest(path: str, options: ReadOptions) -> str:
     """What `Outcome.read` would be now."""
     digest = hashlib.sha256()
-    for chunk in Piece(InputFile(path, path, 0)).chunks(options, gold=False):
+    for chunk in Piece(InputFile(path, path, 0)).chunks(options, WriteOptions()):
         digest.update(chunk.data)
     return digest.hexdigest()
 
@@ -66,48 +53,51 @@ def file_digest(path: str) -> str:
         return hashlib.file_digest(cast(io.BufferedReader, file), "sha256").hexdigest()
 
 
-def _chunks(
-    source: InputFile, options: ReadOptions, see: Callable[[bytes], object]
-) -> Iterator[Chunk]:
+def _chunks(chunks: Iterator[Chunk], see: Callable[[bytes], object]) -> Iterator[Chunk]:
     """A file that cannot be read is bad input. A draft that cannot be written is not."""
     try:
-        for chunk in Piece(source).chunks(options, gold=False):
+        for chunk in chunks:
             see(chunk.data)
             yield chunk
     except storage.StorageError as error:
         raise InputError(str(error)) from error
 
 
-def _tag_file(source: InputFile, model: str, options: ReadOptions, folder: str) -> Outcome:
+def _tag_file(
+    source: InputFile, model: Artifact, options: ReadOptions, writing: WriteOptions, folder: str
+) -> Outcome:
     def write(data: bytes) -> None:
         written.update(data)
         file.write(data)
 
-    tagger, draft = tagger_at(model), new_draft()
+    tagger, draft = ChunkTagger(model.tagger(), writing), new_draft()
     read, written = hashlib.sha256(), hashlib.sha256()
     mode = mode_for(source.path, folder)
     try:
         with storage.create(storage.join(folder, draft), mode=mode, durable=True) as file:
-            tally = tag_chunks(_chunks(source, options, read.update), tagger, write)
+            tally = tag_chunks(
+                _chunks(Piece(source).chunks(options, writing), read.update), tagger, write
+            )
     except (InputError, SettingsError) as error:
         metrics.REJECTS.inc()
-        return Outcome(source.path, draft, fault=str(error))
+        return Outcome(source.path, draft, fault=as_flags(str(error)))
     metrics.report(tally)
     return Outcome(source.path, draft, tally, read.hexdigest(), written.hexdigest())
 
 
 @dataclass(eq=False)
 class TagArrivals(beam.PTransform):
-    """Tag each file into a draft in `folder` with the model file `model`, and give its Outcome."""
+    """Tag each file into a draft in `folder`, and give its Outcome."""
 
     files: Sequence[InputFile]
-    model: str
+    model: Artifact
     options: ReadOptions
+    writing: WriteOptions
     folder: str
 
     def expand(self, begin: beam.pvalue.PBegin) -> beam.PCollection:
         return (
             begin
             | "Files" >> beam.Create(self.files).with_output_types(InputFile)
-            | "Tag" >> beam.Map(_tag_file, self.model, self.options, self.folder)
+            | "Tag" >> beam.Map(_tag_file, self.model, self.options, self.writing, self.folder)
         )

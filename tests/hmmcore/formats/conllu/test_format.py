@@ -1,6 +1,12 @@
+import io
+
 import pytest
 
+import hmmcore
+from hmmcore.corpus.reading import read_chunks
 from hmmcore.errors import InputError
+from hmmcore.formats.options import ReadOptions
+from hmmcore.tagging.chunks import ChunkTagger
 
 TEMPLATE = (
     "# text = Don't\tgo\n"
@@ -35,8 +41,15 @@ def test_tagging_changes_the_models_column_and_no_other_byte(tag):
     assert tag("x.conllu", TEXT, tag_column="xpos") == in_xpos
 
 
-def test_the_tagger_is_not_shown_existing_tags(read):
-    assert read("x.conllu", TEXT, gold=False) == [["Do", "n't"], ["#"]]
+def test_the_tagger_is_not_shown_existing_tags(sample_sentences):
+    tagger = ChunkTagger(hmmcore.Tagger(hmmcore.train(sample_sentences)))
+
+    def tagged(old):
+        data = (row("1", "the", old) + row("2", "book", old)).encode()
+        (chunk,) = read_chunks(lambda: io.BytesIO(data), "x.conllu", ReadOptions(), gold=False)
+        return next(tagger(chunk, None)).data.decode()
+
+    assert tagged("VERB") == tagged("_") == row("1", "the", "DET") + row("2", "book", "NOUN")
 
 
 def test_id_1_starts_a_sentence_where_the_blank_line_was_lost(read):

@@ -62,7 +62,7 @@ def test_a_corpus_is_read_under_its_own_field_names(read, name):
         ('{"tokens": ["a", ""]}', False, "found ''"),
         ('{"tokens": [1]}', False, "found 1"),
         ('{"text": "\\ud800"}', False, "lone surrogates"),
-        ('{"text": "a", "tags": ["news"]}', False, "overwrite it. Pass --tags-field"),
+        ('{"text": "a", "tags": ["news"]}', False, "overwrite it. Pass another --tags-field"),
         ('{"text": "a", "tokens": 512}', False, "overwrite it"),
         ('{"text": "我爱北京天安门"}', False, "segmenting"),
         ('{"tokens": ["a"]}', True, "untagged text"),

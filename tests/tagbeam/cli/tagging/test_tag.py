@@ -1,4 +1,5 @@
 import signal
+from importlib.util import find_spec
 
 import pytest
 
@@ -27,9 +28,16 @@ def test_head_ends_it_in_silence_and_beam_is_never_imported(python, text, model_
     process = python("-X", "importtime", "-m", "tagbeam", "tag", text, "-m", model_path)
     process.stdout.close()
     lines = process.stderr.read().splitlines()
+    assert find_spec("scipy"), "numba imports SciPy only where it is installed"
     assert not any("scipy.linalg._" in line for line in lines)
     assert any("hmmcore.tagging.tagger" in line for line in lines)
     assert [line for line in lines if "apache_beam" in line or "import time:" not in line] == []
+
+
+def test_help_loads_no_numba(python):
+    _, imports = python("-X", "importtime", "-m", "tagbeam", "tag", "--help").communicate()
+    assert "tagbeam.cli.tagging.tag" in imports
+    assert not any(name in imports for name in ("numba", "numpy", "apache_beam"))
 
 
 def test_ctrl_c_ends_it_without_a_traceback(python, text, model_path):

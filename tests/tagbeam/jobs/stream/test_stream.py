@@ -11,6 +11,7 @@ import pytest
 import hmmcore
 from hmmcore.errors import TaggerError
 from hmmcore.formats import ReadOptions
+from hmmcore.formats.options import WriteOptions
 from tagbeam import storage
 from tagbeam.jobs.stream import stream as job
 from tagbeam.jobs.stream.watching import Watcher
@@ -42,6 +43,7 @@ def running(inbox, out, registry):
         stream = job.Stream(
             *map(str, (watch, registry.path, output)),
             options=ReadOptions(),
+            writing=WriteOptions(),
             runner=Runner(),
             settle=0,
             say=print,

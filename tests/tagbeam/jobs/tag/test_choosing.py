@@ -5,10 +5,13 @@ import click
 import pytest
 
 from hmmcore.formats import ReadOptions
+from hmmcore.formats.options import WriteOptions
 from tagbeam.cli import main
 from tagbeam.jobs.stream.stream import Stream
 from tagbeam.jobs.tag.in_order import tag_in_order
 from tagbeam.runner.runner import Runner
+from tagbeam.work.sources import Sources
+from tagbeam.work.tag_loop import Tagging
 
 
 @pytest.fixture
@@ -33,7 +36,9 @@ def redirected(registry):
 
 def stream_once(watch, registry, output):
     places = map(str, (watch, registry.path, output))
-    stream = Stream(*places, options=ReadOptions(), runner=Runner(), settle=0, say=print)
+    stream = Stream(
+        *places, options=ReadOptions(), writing=WriteOptions(), runner=Runner(), settle=0, say=print
+    )
     stream.run(iter([False, True]).__next__)
     return stream.tagged
 
@@ -59,7 +64,7 @@ def test_a_file_that_the_output_fills_through_a_pipe_is_not_read(news, registry)
         tee.write(data)
 
     with (news / "tee.pos").open("wb", buffering=0) as tee:
-        tag_in_order(["n"], str(registry.path), write, options=ReadOptions())
+        tag_in_order(Sources(["n"]), str(registry.path), Tagging(WriteOptions(), None, 1), write)
     assert (news / "tee.pos").read_text() == "x/V1\n"
 
 

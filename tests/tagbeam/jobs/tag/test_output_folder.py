@@ -10,8 +10,10 @@ import pytest
 
 from hmmcore.errors import TaggerError
 from hmmcore.formats import ReadOptions
+from hmmcore.formats.options import WriteOptions
 from tagbeam import storage
 from tagbeam.jobs.stream.stream import Stream
+from tagbeam.jobs.tag.output_folder import OutputFolder
 from tagbeam.runner.runner import Runner
 
 OURS = ["_SUCCESS", "_tagbeam.json"]
@@ -124,7 +126,7 @@ def test_the_version_that_was_checked_is_the_one_that_tags(
     cli, registry, tmp_path, out, monkeypatch
 ):
     (tmp_path / "a.tok").write_text("x\n")
-    monkeypatch.setattr("tagbeam.jobs.tag.to_folder.check_lexicon", lambda *_: registry.point_at(2))
+    monkeypatch.setattr(OutputFolder, "check", lambda *_: registry.point_at(2))
     cli("tag", tmp_path / "a.tok", "-m", registry.path, "-o", out)
     assert contents(out)["a.pos"] == "x/V1\n"
 
@@ -136,7 +138,14 @@ def test_a_folder_takes_one_job_at_a_time(
 ):
     def stream(stopped):
         places = str(tmp_path / "in"), str(registry.path), folder
-        Stream(*places, options=ReadOptions(), runner=Runner(), settle=0, say=print).run(stopped)
+        Stream(
+            *places,
+            options=ReadOptions(),
+            writing=WriteOptions(),
+            runner=Runner(),
+            settle=0,
+            say=print,
+        ).run(stopped)
 
     def try_others():
         assert "another run is using this folder" in cli(*command, code=1).stderr

@@ -1,7 +1,6 @@
 """Reading a night's files on the workers, and what was found in each."""
 
 import collections
-import hashlib
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
@@ -12,7 +11,7 @@ from hmmcore.text.overlap import Sentences
 from tagbeam import storage
 from tagbeam.inputs.matching import InputFile
 from tagbeam.jobs.retrain.options import RELEASE
-from tagbeam.registry.ledger import Counted
+from tagbeam.registry.ledger import Counted, digest_of
 from tagbeam.registry.store import Writer
 from tagbeam.runner.runner import Runner
 from tagbeam.transforms.steps.recount import PieceCounts, StoreCounts, load_counts
@@ -36,10 +35,6 @@ class Reading:
     is_copy: bool = False
     tags: collections.Counter[str] = field(default_factory=collections.Counter)
     cut_tag: str | None = None
-
-
-def digest_of(*values: object) -> str:
-    return hashlib.sha256(repr(values).encode()).hexdigest()[:32]
 
 
 def stored_counts(registry: Writer, counted: Counted) -> Iterator[Counts]:

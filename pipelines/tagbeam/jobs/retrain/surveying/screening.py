@@ -6,6 +6,7 @@ from functools import partial
 
 from hmmcore.counts.counts import Counts
 from hmmcore.counts.foreign_tags import TagCounts, objection, share_among
+from hmmcore.counts.table import CONTEXTS
 from hmmcore.text.overlap import Sentences
 from tagbeam.jobs.retrain.gate import Holdout
 from tagbeam.jobs.retrain.surveying.reading import Reading, stored_counts
@@ -46,7 +47,7 @@ def was_copy(registry: Writer, counted: Counted, holdout: Holdout) -> bool:
     if not _FEWEST_WORDS <= counted.words * _COPIED <= holdout.tags.total():
         return False
     own = Counts.merge(stored_counts(registry, counted))
-    beyond = Counts.merge([own, holdout.counts.negated()]).table("contexts").values
+    beyond = Counts.merge([own, holdout.counts.negated()]).table(CONTEXTS).values
     return bool(beyond[beyond > 0].sum() <= (1 - _COPIED) * counted.words)
 
 

@@ -1,0 +1,49 @@
+"""What a job is told about its inputs, and what it tells its workers."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from hmmcore.formats.options import ReadOptions
+from tagbeam import storage
+from tagbeam.inputs.matching import InputFile
+from tagbeam.work import progress
+from tagbeam.work.rejects import RejectsFile
+from tagbeam.work.shards import Shard, plan_shards
+
+
+class Plan(NamedTuple):
+    """With no `rejects_folder`, a bad record stops the job."""
+
+    shards: Sequence[Shard]
+    options: ReadOptions
+    rejects_folder: str | None = None
+
+
+@dataclass(frozen=True)
+class Sources:
+    """These inputs, read this way. With `rejects`, bad records are skipped and listed there."""
+
+    inputs: Sequence[str]
+    options: ReadOptions = field(default_factory=ReadOptions)
+    shard_size: int | None = None
+    rejects: RejectsFile | None = None
+
+    def shards(self, files: Sequence[InputFile]) -> list[Shard]:
+        return plan_shards(files, self.options, self.shard_size)
+
+    @contextlib.contextmanager
+    def reading(
+        self, shards: Sequence[Shard], label: str | None, within: str | None = None
+    ) -> Iterator[Plan]:
+        """Show progress under `label`, if any. The rejects are listed if the block succeeds."""
+        files, rejects = {piece.file for shard in shards for piece in shard}, self.rejects
+        with progress.showing(label, sum(file.size for file in files)):
+            if rejects is None:
+                yield Plan(shards, self.options)
+                return
+            rejects.check(files)
+            with storage.scratch_folder(within or storage.parent(rejects.path)) as folder:
+                yield Plan(shards, self.options, folder)
+                rejects.gather(shards, folder)
