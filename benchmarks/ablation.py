@@ -19,8 +19,9 @@ from hmmcore.model.rows import Backoff
 
 def without(model: Model, *tables: str) -> Model:
     emptied = dict.fromkeys(tables, Backoff.empty())
-    trigrams = emptied.pop("trigrams", model.trigrams)
-    return replace(model, trigrams=trigrams, context=model.context._replace(**emptied))
+    trigrams = emptied.pop("trigrams", model.transitions.trigrams)
+    transitions = model.transitions._replace(trigrams=trigrams)
+    return replace(model, transitions=transitions, context=model.context._replace(**emptied))
 
 
 def variants(training: Tagged) -> Iterator[tuple[str, Model]]:

@@ -11,7 +11,7 @@ from hmmcore.kernels.arrays import key_of
 from hmmcore.kernels.compiled import I32, I64, U16, inlined, kernel
 from hmmcore.kernels.intrinsics import item, put
 from hmmcore.kernels.vocabulary import Vocabulary
-from hmmcore.text.batch import Batch
+from hmmcore.text.batch import TAGS, Batch
 from hmmcore.text.spelling import LONG, keys_of, plain
 from hmmcore.text.tagset import MAX_TAGS
 
@@ -86,7 +86,7 @@ class Counter:
         self._pending_size += sum(sizes)
         self._sentences += sentences
         self._untagged += len(words) - sizes[0]
-        if batch.column and sizes[0]:
+        if batch.column != TAGS and sizes[0]:
             self._columns[batch.column] += sizes[0]
         if batch.source:
             words_by_tag = np.bincount(tags + 1)[1:].tolist()

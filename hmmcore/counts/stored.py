@@ -1,6 +1,5 @@
-"""The counts file: `Counts` that can be merged with those of later text."""
+"""The fields of a counts file: `Counts` that can be merged with those of later text."""
 
-import dataclasses
 from typing import Any
 
 import numpy as np
@@ -8,35 +7,9 @@ import numpy as np
 from hmmcore.counts.counts import Counts
 from hmmcore.counts.table import CONTEXTS, COUNTED, Table
 from hmmcore.files.container import Container
+from hmmcore.files.schema import ARRAY, INT, TEXT, Kind, map_of, record, tuple_of
+from hmmcore.kernels.arrays import as_array
 from hmmcore.kernels.vocabulary import END
-
-# Raise the version whenever counting or partitioning changes. Registries then count again.
-FORMAT = Container("counts", 1, "Count its text again.")
-_SHAPES = {shape.name: shape for shape in COUNTED}
-
-
-def pack_counts(counts: Counts) -> bytes:
-    """Equal bytes for counts that were gathered in the same way from the same text."""
-    fields = {field.name: getattr(counts, field.name) for field in dataclasses.fields(counts)}
-    del fields["sources"]
-    fields["words"] = np.frombuffer(counts.words, np.uint8)
-    fields["tables"] = {s.name: _pack_table(table) for s, table in sorted(counts.tables.items())}
-    return FORMAT.pack(fields)
-
-
-def unpack_counts(data: bytes, name: str) -> Counts:
-    fields = FORMAT.unpack(data, name)
-    try:
-        fields["words"] = fields["words"].tobytes()
-        fields["tags"] = tuple(fields["tags"])
-        fields["tables"] = {
-            _SHAPES[n]: _unpack_table(*each) for n, each in fields["tables"].items()
-        }
-        counts = Counts(**fields)
-        _check(counts)
-    except (ValueError, TypeError, KeyError, AttributeError) as error:
-        raise FORMAT.inconsistent(name, error) from None
-    return counts
 
 
 def _pack_table(table: Table) -> list[Any]:
@@ -53,16 +26,40 @@ def _unpack_table(steps: Any, values: Any) -> Table:
     return Table(np.cumsum(steps, out=steps), values.astype(np.int64))
 
 
-def _check(counts: Counts) -> None:
+_SHAPES = {shape.name: shape for shape in COUNTED}
+_COUNTS = record(
+    Counts,
+    words=Kind(as_array, lambda array: ARRAY.read(array).tobytes()),
+    tags=tuple_of(TEXT),
+    tables=Kind(
+        lambda tables: {shape.name: _pack_table(table) for shape, table in sorted(tables.items())},
+        lambda tables: {_SHAPES[name]: _unpack_table(*each) for name, each in tables.items()},
+    ),
+    sentences=INT,
+    untagged=INT,
+    columns=map_of(INT),
+)
+# A change to counting or partitioning needs a new version. Registries then count again.
+FORMAT = Container("counts", "Count its text again.", _COUNTS, migrations=())
+
+
+def pack_counts(counts: Counts) -> bytes:
+    """Equal bytes for counts that were gathered in the same way from the same text."""
+    return FORMAT.write(counts)
+
+
+def unpack_counts(data: bytes, name: str) -> Counts:
+    return FORMAT.read(data, name, _checked)
+
+
+def _checked(counts: Counts) -> Counts:
     if counts.words and counts.words[-1] != END:
         raise ValueError("the last word is cut off")
-    if not all(isinstance(tag, str) for tag in counts.tags):
-        raise ValueError("a tag is not a name")
-    sizes = (counts.sentences, counts.untagged, *counts.columns.values())
-    if any(type(size) is not int or size < 0 for size in sizes):
+    if min(counts.sentences, counts.untagged, *counts.columns.values()) < 0:
         raise ValueError("the corpus is not described")
     contexts = counts.table(CONTEXTS)
     if len(contexts.keys):
         first, last = contexts.where(np.array([0, -1])).row
         if first < 0 or last >= counts.word_count or contexts.tag.max() >= len(counts.tags):
             raise ValueError("a word or a tag is out of range")
+    return counts

@@ -22,8 +22,6 @@ from hmmcore.text.batch import Batch
 from hmmcore.text.results import Decoded
 from hmmcore.text.spelling import keys_of
 
-# The default model's tables overlap in what they know. Scaling its scores by this makes up for it.
-SHARPNESS = 0.85
 # The decoder's memory follows the new words that it is given at once.
 _WORDS_AT_ONCE = 1 << 15
 
@@ -31,7 +29,7 @@ _WORDS_AT_ONCE = 1 << 15
 class _Workspace(threading.local):
     def __init__(self, emissions: Emissions, allowed: Allowed, sequences: Sequences) -> None:
         self.cache = WordCache(emissions, allowed)
-        self.decoder = Decoder(sequences, emissions.most_candidates)
+        self.decoder = Decoder(sequences, emissions.scoring.most_candidates)
 
 
 class Engine:
@@ -42,7 +40,7 @@ class Engine:
         keys = keys_of(model.lexicon.words)
         self.sequences, index = lay_out(model, keys.folded)
         self.emissions = Emissions.of(model, keys, index)
-        self.sharpness = 1.0 if model.endings is not None else SHARPNESS
+        self.sharpness = model.scoring.sharpness
         limits = Allowed.of(allowed or {}, len(model.tags))
         self._workspace = _Workspace(self.emissions, limits, self.sequences)
 

@@ -23,23 +23,36 @@ from hmmcore.estimation.words.lexicon import in_model_order, whole_lexicon, word
 from hmmcore.kernels.compiled import F64, I64
 from hmmcore.model.features import Relatives
 from hmmcore.model.guess import Guesser
-from hmmcore.model.model import Context, Endings, Guess, Lexicon, Model
+from hmmcore.model.model import Model
+from hmmcore.model.parts import (
+    MAX_CANDIDATES,
+    Context,
+    Endings,
+    GoodTuring,
+    Guess,
+    Lexicon,
+    Scoring,
+    Transitions,
+)
 from hmmcore.model.rows import Backoff
 from hmmcore.settings import Settings
 from hmmcore.text.spelling import keys_of
-from hmmcore.text.tagset import voted_column
+from hmmcore.text.tagset import BLANK, voted_column
 
 _DEFAULTS = Settings()
+# No corpus is free of slips, so no tag is ever certain.
+_MOST_COVERAGE = 0.9999
 
 
 class _Parts(NamedTuple):
     """The fields of a `Model` that depend on the preset."""
 
-    trigrams: Backoff
+    transitions: Transitions
     context: Context
     lexicon: Lexicon
     guess: Guess | None
     endings: Endings | None
+    scoring: Scoring
 
 
 def estimate(counts: Counts, settings: Settings = _DEFAULTS) -> Model:
@@ -50,13 +63,7 @@ def estimate(counts: Counts, settings: Settings = _DEFAULTS) -> Model:
     tag_counts = np.append(np.bincount(words.tag, words.values), counts.sentences).astype(np.int64)
     bigrams = smooth_bigrams(counts.table(TRIGRAMS), tag_counts)
     lexicon, totals = whole_lexicon(counts), word_totals(words, counts.word_count)
-    if settings.preset == "paper":
-        lexicon, endings = read_by_endings(lexicon, totals, settings)
-        nothing = Backoff.empty()
-        parts = _Parts(nothing, Context(*[nothing] * len(Context._fields)), lexicon, None, endings)
-    else:
-        parts = _default_parts(counts, bigrams, lexicon, totals, settings)
-    adjustment = bigrams.adjustment
+    make_parts = _paper_parts if settings.preset == "paper" else _default_parts
     return Model(
         settings=settings,
         tags=counts.tags,
@@ -64,11 +71,27 @@ def estimate(counts: Counts, settings: Settings = _DEFAULTS) -> Model:
         tokens=counts.tokens,
         sentences=counts.sentences,
         untagged=counts.untagged,
-        good_turing={name: getattr(adjustment, name) for name in ("unseen", "slope", "fitted")},
         tag_counts=tag_counts,
-        bigrams=bigrams.smoothed.stored(1.0, np.float32),
-        **parts._asdict(),
+        **make_parts(counts, bigrams, lexicon, totals, settings)._asdict(),
     )
+
+
+def _paper_parts(
+    counts: Counts, bigrams: Bigrams, lexicon: Lexicon, totals: I64, settings: Settings
+) -> _Parts:
+    """Equation 1 allows every tag that has a count, and ends with the last word."""
+    lexicon, endings = read_by_endings(lexicon, totals, settings)
+    nothing = Backoff.empty()
+    scoring = Scoring(
+        np.log(bigrams.tag_counts[:-1]).astype(np.float32),
+        opening_weight=0.0,
+        min_share=0.0,
+        most_candidates=MAX_CANDIDATES,
+        most_coverage=_MOST_COVERAGE,
+        sharpness=1.0,
+    )
+    context = Context(*[nothing] * len(Context._fields))
+    return _Parts(_transitions(bigrams, nothing, 0.0), context, lexicon, None, endings, scoring)
 
 
 def _default_parts(
@@ -92,21 +115,37 @@ def _default_parts(
     with_counts, with_context = choose_words(
         information, levels.information(counts.word_count), settings.whole_words
     )
+    priors = bigrams.tag_counts[:-1] / bigrams.tag_counts[:-1].sum()
+    scoring = Scoring(
+        (0.9 * np.log(priors)).astype(np.float32),
+        opening_weight=3.0,
+        min_share=0.01,
+        most_candidates=24,
+        most_coverage=_MOST_COVERAGE,
+        sharpness=0.85,  # The tables overlap in what they know.
+    )
     return _Parts(
-        trigrams.stored(TRIGRAM_WEIGHT, np.float32),
+        _transitions(bigrams, trigrams.stored(TRIGRAM_WEIGHT, np.float32), 1.0),
         levels.stored(with_context, len(bigrams.tag_counts)),
         with_counts_of(lexicon, with_counts),
         guess,
         None,
+        scoring,
     )
 
 
+def _transitions(bigrams: Bigrams, trigrams: Backoff, final_weight: float) -> Transitions:
+    adjustment = bigrams.adjustment
+    how = GoodTuring(adjustment.unseen, adjustment.slope, adjustment.fitted)
+    return Transitions(bigrams.smoothed.stored(1.0, np.float32), trigrams, final_weight, how)
+
+
 def _require_tags(counts: Counts) -> None:
-    if counts.tokens:
+    if counts.tokens and counts.tags != (BLANK,):
         return
-    if counts.untagged:
+    if words := counts.untagged + counts.tokens:
         raise InputError(
-            f"none of the corpus's {counts.untagged:,} words has a tag. "
+            f"none of the corpus's {words:,} words has a tag. "
             "Train on tagged text, or name the tags' column with `tag_column`."
         )
     raise InputError("the corpus has no sentences. Give at least one tagged sentence.")

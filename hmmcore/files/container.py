@@ -8,8 +8,10 @@ of every item, then the next byte of every item and so on, which compresses well
 import hashlib
 import math
 import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import msgpack
 import numpy as np
@@ -17,6 +19,7 @@ from numpy.typing import NDArray
 
 from hmmcore.errors import ArtifactError
 from hmmcore.files.atomic import replacing
+from hmmcore.files.schema import AS_IT_IS, Kind
 from hmmcore.files.zstandard import zstd
 
 MAX_ARRAY_BYTES = 1 << 33
@@ -25,6 +28,8 @@ _FREE_BYTES = 1 << 26
 _MAX_EXPANSION = 200
 _MAP_OF_FOUR = b"\x84"
 _DTYPES = ("|u1", "<u2", "<i4", "<i8", "|i1", "<f2", "<f4")
+
+_Value = TypeVar("_Value")
 
 
 def _pack_array(array: NDArray[Any]) -> dict[str, Any]:
@@ -64,13 +69,28 @@ class Container:
 
     Attributes:
         kind: what messages call it. The magic is `tagbeam-<kind>`.
-        version: the newest format version that this code reads, and the one that it writes.
         remedy: what a user does about a broken one.
+        schema: its fields, in the newest version.
+        migrations: item n turns the fields of version n + 1 into those of the next, in place.
     """
 
     kind: str
-    version: int
     remedy: str
+    schema: Kind = AS_IT_IS
+    migrations: Sequence[Callable[[dict[str, Any]], None]] = ()
+
+    @property
+    def version(self) -> int:
+        return len(self.migrations) + 1
+
+    def write(self, value: object) -> bytes:
+        return self.pack(self.schema.write(value))
+
+    def read(self, data: bytes, name: str, finish: Callable[[Any], _Value]) -> _Value:
+        """`finish` makes the value from what the schema read, or raises a ValueError."""
+        fields = self.unpack(data, name)
+        with self._consistent(name):
+            return finish(self.schema.read(fields))
 
     def pack(self, fields: dict[str, Any]) -> bytes:
         body = msgpack.packb(fields, default=_pack_array)
@@ -85,18 +105,22 @@ class Container:
         return bool(opening.startswith(data[: len(opening)]))
 
     def unpack(self, data: bytes, name: str) -> dict[str, Any]:
-        """The fields. An ArtifactError says if the file is foreign, newer, cut or altered."""
+        """The fields, as in the newest version. Refuses a foreign, newer, cut or altered file."""
         if not self.opens(data):
             raise ArtifactError(f"{name}: not a tagbeam {self.kind} file. Check the path.")
         envelope = self._envelope(data, name)
-        try:
-            fields = msgpack.unpackb(envelope["body"], object_hook=_ArrayReader(len(data)))
-            return dict(fields)
-        except (ValueError, TypeError, KeyError, zstd.ZstdError) as error:
-            raise self.inconsistent(name, error) from None
+        with self._consistent(name):
+            fields = dict(msgpack.unpackb(envelope["body"], object_hook=_ArrayReader(len(data))))
+            for migrate in self.migrations[envelope["version"] - 1 :]:
+                migrate(fields)
+            return fields
 
-    def inconsistent(self, name: str, cause: object) -> ArtifactError:
-        return self._broken(name, f"is inconsistent ({cause})")
+    @contextmanager
+    def _consistent(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except (ValueError, TypeError, LookupError, AttributeError, zstd.ZstdError) as error:
+            raise self._broken(name, f"is inconsistent ({error})") from None
 
     def _envelope(self, data: bytes, name: str) -> dict[str, Any]:
         altered = self._broken(name, "was altered or damaged (its checksum does not match)")
@@ -114,7 +138,8 @@ class Container:
                 f"{name}: written by a newer tagbeam, in {self.kind} format {version}; "
                 f"this one reads up to {self.version}. Upgrade tagbeam."
             )
-        whole = version == self.version and isinstance(body, bytes) and reader.tell() == len(data)
+        known = type(version) is int and version > 0
+        whole = known and isinstance(body, bytes) and reader.tell() == len(data)
         if not whole or hashlib.sha256(envelope["body"]).hexdigest() != envelope.get("checksum"):
             raise altered
         return envelope

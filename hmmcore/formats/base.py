@@ -8,7 +8,7 @@ import numpy as np
 
 from hmmcore.formats.options import ReadOptions, WriteOptions
 from hmmcore.formats.parsing.faults import Fault
-from hmmcore.kernels.compiled import I64, Bools
+from hmmcore.kernels.compiled import I64
 from hmmcore.splitting.splitter import Splitter
 from hmmcore.text.batch import Batch
 from hmmcore.text.results import Decoded
@@ -58,14 +58,12 @@ class Parsed(NamedTuple):
     Attributes:
         places: for words' numbers, their offsets in the source, or else their records'.
         fill: writes tags into the source's own bytes, if its format has a place for them.
-        glued: (words,), which have no space after them, if the source was raw text.
         spaceless: whether it is certain that no word holds white space or a control character.
     """
 
     batch: Batch
     places: Callable[[I64], I64]
     fill: Callable[[Decoded], bytes] | None
-    glued: Bools | None = None
     spaceless: bool = False
 
     def fault(self, word: int, message: str) -> Fault:

@@ -13,9 +13,9 @@ from hmmcore.formats.parsing.spans import Spans
 from hmmcore.formats.writing.splicing import splice
 from hmmcore.kernels.arrays import as_array
 from hmmcore.kernels.compiled import I32, U8, kernel
-from hmmcore.text.batch import Batch
+from hmmcore.text.batch import TAGS, Batch
 from hmmcore.text.results import Decoded
-from hmmcore.text.tagset import Column
+from hmmcore.text.tagset import BLANK_IS_VALUE, Column
 
 MAX_FIRST_SENTENCE = 1000
 _UNDERSCORE, _SPACE = b"_ "
@@ -64,8 +64,10 @@ class PlainFormat(Format):
         if source.gold:
             if source.offset == 0:
                 _check_breaks(spans)
-            _clear_underscores(as_array(data), slots)
-            batch = Batch(data, words, spans.sentences, slots, self.column(source.options))
+            column = self.column(source.options) or TAGS
+            if column not in BLANK_IS_VALUE:
+                _clear_underscores(as_array(data), slots)
+            batch = Batch(data, words, spans.sentences, {column: slots}, column)
 
         def fill(found: Decoded) -> bytes:
             self._check_slots(source, parsed, slots, found)

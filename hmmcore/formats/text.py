@@ -6,10 +6,8 @@ from hmmcore.formats.base import BLANK_LINE, LINE_END, Format, Parsed, RecordEnd
 from hmmcore.formats.conllu.format import Conllu
 from hmmcore.formats.options import ReadOptions
 from hmmcore.formats.parsing.faults import Fault, FileFault, refuse_untagged
-from hmmcore.kernels.compiled import Bools
 from hmmcore.splitting.characters import LONG_WORD
 from hmmcore.splitting.splitter import UnsegmentedError
-from hmmcore.text.batch import Batch
 
 _HEAD = 1 << 12
 # The places where the splitter ends a sentence whatever follows, and looks no further.
@@ -39,17 +37,5 @@ class Text(Format):
             batch = source.splitter().split(source.data, source.options.sentence_per_line)
         except UnsegmentedError as error:
             raise Fault(error.offset, str(error)) from None
-        return Parsed(
-            batch,
-            lambda words: batch.words[words, 0].astype(np.int64),
-            None,
-            glued(batch),
-            spaceless=True,
-        )
-
-
-def glued(batch: Batch) -> Bools:
-    """Which words the next one touches."""
-    touches = np.zeros(batch.word_count, bool)
-    touches[:-1] = batch.words[:-1, 1] == batch.words[1:, 0]
-    return touches
+        places = batch.words[:, 0]
+        return Parsed(batch, lambda words: places[words].astype(np.int64), None, spaceless=True)

@@ -25,8 +25,8 @@ def parameters_of(model: Model) -> dict[str, int]:
     context = model.context
     kinds = {
         "tags": len(model.tag_counts),
-        "tag bigrams": _size(model.bigrams),
-        "tag trigrams": _size(model.trigrams),
+        "tag bigrams": _size(model.transitions.bigrams),
+        "tag trigrams": _size(model.transitions.trigrams),
         "whole words' tags": len(model.lexicon.counts.values) - tag_list_entries(model),
         "endings' tags": len(model.endings.counts.values) if model.endings else 0,
         "guess weights": np.count_nonzero(model.guess.weights.values) if model.guess else 0,

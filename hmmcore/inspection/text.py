@@ -23,8 +23,8 @@ def as_seen(model: Model, text: str) -> str:
 
 
 def _reduced(word: str, model: Model) -> str:
-    length = model.settings.ending_length
-    if length is None:
+    if model.endings is None:
         return f"[{word}]"
+    length = model.endings.length
     is_mark = len(word) <= length and not any(map(str.isalnum, word))
     return word if is_mark else f"-{word[-length:]}"

@@ -83,7 +83,7 @@ def explain(model: Model, word: str) -> Explanation:
     is_whole = row is not None and whole_words(model)[row]
     ending, counted, stand_in = None, False, _by_tag(model, guess)
     if model.endings is not None:
-        length = model.settings.ending_length or 0
+        length = model.endings.length
         (found,) = np.nonzero(model.endings.keys == ending_keys(packed, length))
         ending, counted = spelled.decode()[-length:], len(found) > 0
         ending_row = int(found[0]) if counted else len(model.endings.keys)

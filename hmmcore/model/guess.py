@@ -8,14 +8,13 @@ from hmmcore.kernels.compiled import F32, I16, I64, U16, inlined
 from hmmcore.kernels.hashing import expect, find, index_of, mixed
 from hmmcore.kernels.intrinsics import add_sixteen, address_of, item, prefetch, put
 from hmmcore.model.features import MAX_FEATURES, Relatives, feature_key, features_of
-from hmmcore.model.model import BLOCK, WEIGHT_STEP, Guess
+from hmmcore.model.parts import BLOCK, Guess
 from hmmcore.model.rows import Rows
 from hmmcore.text.spelling import Letters, Spelling
 
 # Marks a cell that another of the same feature follows.
 _MORE = 1 << 15
-# Sums of weights are whole steps, so their exponentials come from a table.
-_FALLOFF = np.exp(-WEIGHT_STEP * np.arange(512)).astype(np.float32)
+_NO_GUESS = Guess(np.empty(0, np.int32), Rows.empty(np.empty((0, BLOCK), np.int8)), 0.0)
 
 
 class Guesser(NamedTuple):
@@ -25,6 +24,7 @@ class Guesser(NamedTuple):
         finder: finds a feature's first cell, less one. Cell 0 is empty, for ABSENT.
         offsets: (cells,), the first tag that each weighs, marked with _MORE.
         weights: (cells, BLOCK)
+        falloff: the exponential of minus 0, 1, 2… steps, as sums of weights are whole steps.
     """
 
     tags: int
@@ -32,10 +32,11 @@ class Guesser(NamedTuple):
     finder: I64
     offsets: U16
     weights: np.typing.NDArray[np.int8]
+    falloff: F32
 
     @classmethod
     def of(cls, guess: Guess | None, relatives: Relatives, tags: int) -> "Guesser":
-        guess = guess or Guess(np.empty(0, np.int32), Rows.empty(np.empty((0, BLOCK), np.int8)))
+        guess = guess or _NO_GUESS
         owners = guess.weights.owners()
         features = guess.features.astype(np.int64)[owners]
         offsets = guess.weights.columns * BLOCK + _MORE * (np.diff(owners, append=-1) == 0)
@@ -45,6 +46,7 @@ class Guesser(NamedTuple):
             index_of(mixed(0 * features, features)),
             np.append(0, offsets).astype(np.uint16),
             np.concatenate([np.zeros((1, BLOCK), np.int8), guess.weights.values]),
+            np.exp(-guess.step * np.arange(512)).astype(np.float32),
         )
 
 
@@ -89,7 +91,7 @@ def guess_shares(guesser: Guesser, word: Spelling, scratch: Scratch) -> None:
         best = max(best, sums[tag])
     total = np.float32(0)
     for tag in range(guesser.tags):
-        shares[tag] = _FALLOFF[np.uint64(min(best - sums[tag], len(_FALLOFF) - 1))]
+        shares[tag] = guesser.falloff[np.uint64(min(best - sums[tag], len(guesser.falloff) - 1))]
         total += shares[tag]
     scale = np.float32(1) / total
     for tag in range(guesser.tags):

@@ -16,6 +16,11 @@ def require(array: NDArray[Any], dtype: type, *shape: int) -> None:
         raise ValueError("a number is not finite")
 
 
+def require_between(least: float, values: Any, most: float) -> None:
+    if not np.all((least <= values) & (values <= most)):
+        raise ValueError(f"a number is not between {least} and {most}")
+
+
 class Rows(NamedTuple):
     """A sparse matrix: row after row, each with its columns in rising order.
 
@@ -59,8 +64,7 @@ class Rows(NamedTuple):
 
     def check_counts(self, rows: int, width: int) -> None:
         self.check(rows, width, np.float32)
-        if ((self.values < 1) | (self.values > 1e18)).any():
-            raise ValueError("a count is out of range")
+        require_between(1, self.values, 1e18)
 
 
 class Backoff(NamedTuple):
@@ -92,5 +96,4 @@ class Backoff(NamedTuple):
         )
         if beyond or (np.diff(self.keys, prepend=-1) <= 0).any() or (self.keys < 0).any():
             raise ValueError("a table's keys are out of range or order")
-        if not 0 <= self.weight <= 10:
-            raise ValueError("a table's weight is out of range")
+        require_between(0, self.weight, 10)

@@ -8,7 +8,7 @@ from hmmcore.errors import InputError
 from hmmcore.splitting.characters import characters_of
 from hmmcore.splitting.habits import Habits
 from hmmcore.splitting.sentences import split
-from hmmcore.text.batch import Batch
+from hmmcore.text.batch import Batch, Tokens
 
 _MAX_BYTES = 2**31 - 2
 
@@ -56,4 +56,6 @@ class Splitter(NamedTuple):
             )
             error.offset = unsegmented
             raise error
-        return Batch(data, words[:count], sentences[: ends + 1])
+        tokens = Tokens.apart(words[:count])
+        tokens.glued[:-1] = tokens.spans[:-1, 1] == tokens.spans[1:, 0]
+        return Batch(data, tokens.spans, sentences[: ends + 1], tokens=tokens)

@@ -37,7 +37,7 @@ class Tagger:
         #: Tags a `Batch` of any size.
         self.decode = self._engine.decode
         if self.lexicon:
-            self.lexicon.check_sizes(allowed, self._engine.emissions.most_candidates)
+            self.lexicon.check_sizes(allowed, model.scoring.most_candidates)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Tagger, (self.model, self.lexicon)

@@ -1,15 +1,40 @@
 """Sentences as flat arrays: what every format and every Python list becomes."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from hmmcore.kernels.compiled import I32, I64, Bools
-from hmmcore.text.tagset import Column
 
+#: The name of a column of tags that its format does not name.
+TAGS = "tags"
 _ALL = slice(None)
+
+
+class Tokens(NamedTuple):
+    """Running text as it was cut. A token has a place in it, and stands for one word or more.
+
+    Attributes:
+        spans: (tokens, 2), in the batch's data.
+        words: (tokens + 1,), the index of each token's first word, then the word count.
+        glued: (tokens,), which have no space after them.
+    """
+
+    spans: I32
+    words: I32
+    glued: Bools
+
+    @classmethod
+    def apart(cls, words: I32) -> "Tokens":
+        """Each word as a token, with spaces between them."""
+        return cls(words, np.arange(len(words) + 1, dtype=np.int32), np.zeros(len(words), bool))
+
+    def word_places(self) -> I32:
+        """(words, 2), the span of each word's token."""
+        return self.spans.repeat(np.diff(self.words), axis=0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,20 +43,26 @@ class Batch:
 
     Attributes:
         data: valid UTF-8 that the spans point into, in any order.
-        words: (words, 2), the start and end of each word. No word is empty.
+        words: (words, 2), the start and end of each word's spelling. No word is empty.
         sentences: (sentences + 1,), the index of each sentence's first word, then the word count.
-        tags: (words, 2), the span of each word's tag, empty where a word has none.
-            None when the text is read for tagging.
-        column: the CoNLL-U column that the tags came from, if any.
+        columns: by name, (words, 2), the span of each word's value, empty where it has a gap.
+            There are none when the text is read for tagging.
+        column: the one that holds the tags: a column of CoNLL-U, or else TAGS.
+        tokens: where the words stand, if they are of running text.
         source: the name of the file that it was read from, if any.
     """
 
     data: bytes
     words: I32
     sentences: I32
-    tags: I32 | None = None
-    column: Column | None = None
+    columns: Mapping[str, I32] = field(default_factory=dict)
+    column: str = TAGS
+    tokens: Tokens | None = None
     source: str | None = None
+
+    @property
+    def tags(self) -> I32 | None:
+        return self.columns.get(self.column)
 
     @property
     def word_count(self) -> int:

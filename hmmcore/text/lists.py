@@ -12,7 +12,7 @@ from hmmcore.errors import InputError
 from hmmcore.kernels import cpython
 from hmmcore.kernels.compiled import I32, I64, U8, U16, object_kernel
 from hmmcore.kernels.intrinsics import address_of, prefetch, put
-from hmmcore.text.batch import Batch
+from hmmcore.text.batch import TAGS, Batch
 from hmmcore.text.results import Decoded
 
 _MAX_BYTES = 2**31 - 1
@@ -126,7 +126,7 @@ def tagged_batch_of(sentences: Iterable[Sequence[tuple[str, str | None]]], first
     blank = (ends - starts == 1) & (np.frombuffer(labels.data, np.uint8)[starts] == ord("_"))
     ends[blank] -= 1
     spans = labels.words + np.int32(len(text.data))
-    return Batch(text.data + labels.data, text.words, text.sentences, spans)
+    return Batch(text.data + labels.data, text.words, text.sentences, {TAGS: spans})
 
 
 @object_kernel

@@ -11,6 +11,9 @@ NUMBERS: dict[Column, int] = {name: number for number, name in enumerate(get_arg
 UPOS = frozenset(
     "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()  # noqa: SIM905
 )
+#: CoNLL-U's empty cell. It is a gap, except in the columns where it says that there is nothing.
+BLANK = "_"
+BLANK_IS_VALUE: tuple[Column, ...] = ("feats",)
 MAX_TAGS = 4000
 _FEW_WORDS = 20
 _TAGS_SHOWN = 20

@@ -42,6 +42,14 @@ def test_links_lead_to_files_and_headings(page):
         assert not anchor or anchor in anchors(target), link
 
 
+@pytest.mark.parametrize("page", DOCS, ids=lambda page: page.name)
+def test_source_files_that_are_named_exist(page):
+    folders = ("hmmcore", "pipelines", "benchmarks", "examples", "deploy", "tests")
+    files = [path.as_posix() for folder in folders for path in (ROOT / folder).rglob("*.py")]
+    for name in re.findall(r"`([\w/]+\.py)`", prose(page)):
+        assert any(file.endswith(f"/{name}") for file in files), name
+
+
 def test_the_readme_lists_every_page():
     assert set(DOCS) <= {ROOT / link for link in local_links(README)}
 

@@ -27,7 +27,7 @@ from hmmcore.errors import TaggerError
 from hmmcore.formats import ReadOptions
 from hmmcore.formats.choosing import FORMATS, output_format
 from hmmcore.formats.options import WriteOptions
-from hmmcore.model.model import FORMAT
+from hmmcore.model.stored import FORMAT
 from hmmcore.tagging.chunks import ChunkTagger
 
 SAMPLE = Path(__file__).parents[2] / "pipelines" / "tagbeam" / "sample" / "train.pos"

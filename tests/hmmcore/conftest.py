@@ -49,10 +49,10 @@ class Reference:
 
     def bigram(self, previous):
         prior = np.log(self.model.tag_counts / self.model.tag_counts.sum())
-        return prior + self.log_ratios(self.model.bigrams, previous)
+        return prior + self.log_ratios(self.model.transitions.bigrams, previous)
 
     def trigram(self, first, second):
-        return self.bigram(second) + self.log_ratios(self.model.trigrams, first, second)
+        return self.bigram(second) + self.log_ratios(self.model.transitions.trigrams, first, second)
 
     def shares(self, word, opening=False):
         scratch = Scratch.new(self.states - 1)
@@ -62,11 +62,15 @@ class Reference:
 
     def candidates(self, words):
         shares = [self.shares(word, position == 0) for position, word in enumerate(words)]
-        return [np.flatnonzero(each >= emissions.MIN_SHARE * each.max()) for each in shares]
+        return [np.flatnonzero(each >= 0.01 * each.max()) for each in shares]
 
     def scorer(self, words):
         """A function from the tags of these words to the path's score."""
-        edge, context, trigrams = self.states - 1, self.model.context, self.model.trigrams
+        edge, context, trigrams = (
+            self.states - 1,
+            self.model.context,
+            self.model.transitions.trigrams,
+        )
         prior = self.model.tag_counts[:-1] / self.model.tag_counts[:-1].sum()
         keys = keys_of(pack(word.encode() for word in words))
         shares = [self.shares(word, position == 0) for position, word in enumerate(words)]
@@ -79,7 +83,7 @@ class Reference:
 
         @functools.cache
         def emission(i, before, tag, after, beyond):
-            total = np.log(shares[i][tag] / prior[tag] ** emissions.PRIOR_WEIGHT)
+            total = np.log(shares[i][tag] / prior[tag] ** 0.9)
             word = self._folded.index(keys.folded[i]) if keys.folded[i] in self._folded else -1
             for table, owner in [
                 (context.classes, keys.case[i] << CASE_SHIFT),

@@ -1,5 +1,6 @@
 import json
 import re
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -35,6 +36,16 @@ def test_a_stored_model_tags_as_it_did(cli, tmp_path, model, text, flags, expect
     (tmp_path / text).write_text(words, "utf-8")
     tagged = cli("tag", tmp_path / text, "-m", STORED / model, *flags.split()).stdout_bytes
     assert tagged == (STORED / expected).read_bytes()
+
+
+@pytest.mark.parametrize("name", ["default", "paper"])
+def test_a_stored_model_keeps_its_bytes_and_can_be_written_anew(name, training):
+    old = hmmcore.Model.load(STORED / f"{name}.hmm")
+    assert old.to_bytes() == (STORED / f"{name}.hmm").read_bytes()
+    new = hmmcore.Model.from_bytes(replace(old).to_bytes())
+    words = [[word for word, _ in sentence] for sentence in training[:50]]
+    assert new.checksum != old.checksum
+    assert hmmcore.Tagger(new).analyze_sents(words) == hmmcore.Tagger(old).analyze_sents(words)
 
 
 def test_stored_counts_give_the_model_of_their_text(model):

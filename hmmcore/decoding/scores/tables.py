@@ -102,13 +102,12 @@ def _links(table: Backoff, bases: I64, first_column: int = 0) -> tuple[I64, I64,
 def _bigram_table(model: Model, trigram_bases: I64) -> I32:
     states = len(model.tag_counts)
     logs = np.tile(np.log(model.tag_counts / model.tag_counts.sum()), (states, 1))
-    keys, leftover, bonuses, _ = model.bigrams
+    (keys, leftover, bonuses, _), trigrams, final_weight, _ = model.transitions
     logs[keys] += leftover[:, None]
     logs[keys[bonuses.owners()], bonuses.columns] += bonuses.values
-    if model.endings is not None:
-        logs[:, -1] = 0  # Equation 1 ends with the last word.
-    first, second = fields_of(model.trigrams.keys, 2)
-    logs[first, second] += model.trigrams.weight * model.trigrams.leftover
+    logs[:, -1] *= final_weight
+    first, second = fields_of(trigrams.keys, 2)
+    logs[first, second] += trigrams.weight * trigrams.leftover
     table = np.zeros((states, states, 2), np.int32)
     table[:, :, 0] = scores_of(logs)
     table[first, second, 1] = trigram_bases
@@ -119,9 +118,9 @@ def lay_out(model: Model, folded: I64) -> tuple[Sequences, RowIndex]:
     """`folded` has the `Spelling.folded` of each word of the lexicon."""
     states = len(model.tag_counts)
     classes, near, between, leading, pairs = model.context
-    classes = _with_cases(classes)
+    classes, trigrams = _with_cases(classes), model.transitions.trigrams
     leaves, (trigram_bases, class_bases, between_bases, leading_bases, pair_bases) = _lay_leaves(
-        [model.trigrams, classes, between, leading, pairs], 2 * states
+        [trigrams, classes, between, leading, pairs], 2 * states
     )
     own = near.bonuses
     sides = [
@@ -131,7 +130,7 @@ def lay_out(model: Model, folded: I64) -> tuple[Sequences, RowIndex]:
     ]
     words, word_keys, word_bases = _lay_by_word(sides, 2 * states)
     codes, code_keys, code_bases = _lay_by_word([_links(pairs, pair_bases)], LONG + 1)
-    second_order = any(len(table.keys) for table in (model.trigrams, between, leading))
+    second_order = any(len(table.keys) for table in (trigrams, between, leading))
     bigrams = _bigram_table(model, trigram_bases)
 
     owners = np.union1d(word_keys, code_keys)

@@ -28,10 +28,13 @@ def _doubled(table: I32, used: int) -> I32:
 
 class WordCache:
     def __init__(self, emissions: Emissions, allowed: Allowed) -> None:
-        self._tables = emissions, allowed, Scratch.new(len(emissions.log_priors))
+        self._tables = emissions, allowed, Scratch.new(len(emissions.scoring.log_priors))
         self._entries = np.empty((_FIRST_WORDS, ENTRY_SIZE), np.int32)
         self._candidates = np.zeros((4 * _FIRST_WORDS, CANDIDATE_SIZE), np.int32)
-        self._candidates[0, TAG], self._candidates[0, CODE] = len(emissions.log_priors), LONG
+        self._candidates[0, TAG], self._candidates[0, CODE] = (
+            len(emissions.scoring.log_priors),
+            LONG,
+        )
         self._vocabulary = Vocabulary(_FIRST_WORDS)
         self._described, self._used, self._full = 0, 1, False
 

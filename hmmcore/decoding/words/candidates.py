@@ -25,8 +25,6 @@ from hmmcore.kernels.intrinsics import pick
 from hmmcore.model.guess import Scratch
 from hmmcore.text.spelling import CASE_SHIFT, Spelling, class_of, code_of, spell
 
-# No corpus is free of slips, so no tag is ever certain.
-_MOST_COVERAGE = 0.9999
 _ANY_SHARE = 1e-30
 
 
@@ -53,7 +51,8 @@ def _write_candidates(
     emissions: Emissions, word: Spelling, scratch: Scratch, min_share: float, out: I32
 ) -> tuple[int, float]:
     """Returns their number and their coverage."""
-    shares, tags, most = scratch.shares, len(emissions.log_priors), emissions.most_candidates
+    shares, scoring = scratch.shares, emissions.scoring
+    tags, most = len(scoring.log_priors), scoring.most_candidates
     floor, total = _floor(shares, tags, min_share, most)
     count = 0
     for tag in range(tags):
@@ -69,13 +68,13 @@ def _write_candidates(
         by_ending = find(finder, mix(0, word_class << FIELD_BITS | tag))
         by_case = find(finder, mix(0, word.case << CASE_SHIFT << FIELD_BITS | tag))
         shared = pick(by_ending == ABSENT, by_case, by_ending)
-        log_ratio = np.log(shares[tag]) - emissions.log_priors[tag]
+        log_ratio = np.log(shares[tag]) - scoring.log_priors[tag]
         leftover = rows[own, LEFTOVER] + rows[shared, LEFTOVER]
         out[number, EMISSION] = np.rint(log_ratio * SCALE) + leftover
         out[number, WORD_ROW], out[number, CODE_ROW] = rows[own, BASE], rows[own, CODE_BASE]
         out[number, CLASS_ROW], out[number, CODE] = rows[shared, BASE], code_of(word)
         covered += shares[tag]
-    return count, min(covered / total, _MOST_COVERAGE)
+    return count, min(covered / total, scoring.most_coverage)
 
 
 @fixed_types
@@ -97,7 +96,7 @@ def describe(
     """
     number = at = count = 0
     coverage = 0.0
-    while at < len(text) and used + 2 * emissions.most_candidates < len(candidates):
+    while at < len(text) and used + 2 * emissions.scoring.most_candidates < len(candidates):
         word = spell(text, at, scratch.letters)
         expect(emissions.finder, word.exact)
         entries[number, KNOWN] = tag_shares(emissions, text, word, scratch)
@@ -108,7 +107,7 @@ def describe(
             if place == INSIDE or add_opening_shares(emissions, word, scratch):
                 if restricted:
                     restrict(allowed, row, scratch.shares)
-                min_share = 0.0 if restricted else emissions.min_share
+                min_share = 0.0 if restricted else emissions.scoring.min_share
                 out = candidates[used:]
                 count, coverage = _write_candidates(emissions, word, scratch, min_share, out)
                 used += count

@@ -10,6 +10,7 @@ from hmmcore.kernels.hashing import ABSENT, find, index_of
 from hmmcore.model.features import Relatives, other_casing
 from hmmcore.model.guess import Guesser, Scratch, guess_shares
 from hmmcore.model.model import Model
+from hmmcore.model.parts import Scoring
 from hmmcore.model.rows import Rows
 from hmmcore.text.spelling import (
     CAPITALISED,
@@ -19,15 +20,6 @@ from hmmcore.text.spelling import (
     ending_key,
 )
 
-OPENING_WEIGHT = 3.0
-# P(tag | word) is divided by P(tag) to this power.
-PRIOR_WEIGHT = 0.9
-# A tag below this share of the word's best one is not a candidate.
-MIN_SHARE = 0.01
-MOST_CANDIDATES = 24
-# Equation 1 allows every tag that has a count. The decoder takes up to 256.
-_PAPER_LIMITS = (0.0, 256)
-
 
 class Emissions(NamedTuple):
     """What is known about words, ready to be looked up.
@@ -35,9 +27,8 @@ class Emissions(NamedTuple):
     Attributes:
         finder: finds a word's row by `Spelling.exact`.
         ending_finder: finds one of the paper's endings, whose rows start at `ending_rows`.
-        ending_length: 0 for the default model.
+        ending_length: 0 if the guess stands in for them.
         starts, tags, counts: row r has the cells from `starts[r]`.
-        log_priors: (tags,), what a tag's share is divided by.
     """
 
     finder: I64
@@ -48,35 +39,26 @@ class Emissions(NamedTuple):
     tags: U16
     counts: F32
     guesser: Guesser
-    log_priors: F32
     row_index: RowIndex
-    min_share: float
-    most_candidates: int
+    scoring: Scoring
 
     @classmethod
     def of(cls, model: Model, keys: Keys, index: RowIndex) -> "Emissions":
-        counts, priors = model.lexicon.counts, model.tag_counts[:-1]
-        if model.endings is None:
-            ending_keys = np.empty(0, np.int64)
-            log_priors = PRIOR_WEIGHT * np.log(priors / priors.sum())
-            limits = MIN_SHARE, MOST_CANDIDATES
-        else:
-            ending_keys = model.endings.keys
-            counts = Rows(*map(np.concatenate, zip(counts, model.endings.counts, strict=True)))
-            log_priors = np.log(priors)
-            limits = _PAPER_LIMITS
+        counts, ending_keys, ending_length = model.lexicon.counts, np.empty(0, np.int64), 0
+        if model.endings is not None:
+            ending_keys, rows, ending_length = model.endings
+            counts = Rows(*map(np.concatenate, zip(counts, rows, strict=True)))
         return cls(
             index_of(keys.exact),
             index_of(ending_keys),
             len(keys.exact),
-            model.settings.ending_length or 0,
+            ending_length,
             counts.starts(),
             counts.columns,
             counts.values,
             Guesser.of(model.guess, Relatives.of(model.lexicon, keys), len(model.tags)),
-            log_priors.astype(np.float32),
             index,
-            *limits,
+            model.scoring,
         )
 
 
@@ -112,15 +94,16 @@ def tag_shares(emissions: Emissions, text: U8, word: Spelling, scratch: Scratch)
 def add_opening_shares(emissions: Emissions, word: Spelling, scratch: Scratch) -> bool:
     """Turn `tag_shares` into those of a sentence's first word. Returns whether they changed.
 
-    A capital says little there, so the word's other casing counts for up to OPENING_WEIGHT.
+    A capital says little there, so the word's other casing counts for up to `opening_weight`.
     """
-    if emissions.ending_length or (word.case != CAPITALISED and word.case != UPPER):
+    weight = emissions.scoring.opening_weight
+    if weight == 0 or (word.case != CAPITALISED and word.case != UPPER):
         return False
     other = other_casing(word, emissions.guesser.relatives)
     if other == ABSENT:
         return False
-    total = OPENING_WEIGHT
+    total = weight
     for cell in range(emissions.starts[other], emissions.starts[other + 1]):
         total += emissions.counts[cell]
-    _add_counts(emissions, other, OPENING_WEIGHT / total, scratch.shares)
+    _add_counts(emissions, other, weight / total, scratch.shares)
     return True

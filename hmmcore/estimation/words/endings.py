@@ -7,7 +7,8 @@ import numpy as np
 from hmmcore.counts.table import Table
 from hmmcore.kernels.arrays import fields_of, key_of, lookup
 from hmmcore.kernels.compiled import I64
-from hmmcore.model.model import Endings, Lexicon, Model
+from hmmcore.model.model import Model
+from hmmcore.model.parts import Endings, Lexicon
 from hmmcore.model.rows import Rows
 from hmmcore.settings import Settings
 from hmmcore.text.spelling import ending_keys
@@ -32,9 +33,8 @@ def read_by_endings(lexicon: Lexicon, totals: I64, settings: Settings) -> tuple[
     counts = lexicon.counts
     word, tag, times = counts.owners(), counts.columns.astype(np.int64), counts.values
     is_whole = word < (settings.whole_words if isinstance(settings.whole_words, int) else np.inf)
-    keys, ending = np.unique(
-        ending_keys(lexicon.words, settings.ending_length or 0), return_inverse=True
-    )
+    length = settings.ending_length or 0
+    keys, ending = np.unique(ending_keys(lexicon.words, length), return_inverse=True)
     feeds = ~is_whole | (settings.strategy in ("B", "D"))
     rarest = totals[word] == totals.min()
     cells = Table.summed(
@@ -44,7 +44,7 @@ def read_by_endings(lexicon: Lexicon, totals: I64, settings: Settings) -> tuple[
     owners, columns = fields_of(cells.keys, 2)
     used, rows = np.unique(owners, return_inverse=True)
     endings = Endings(
-        keys[used[:-1]], Rows.of(len(used), rows, columns, cells.values.astype(np.float32))
+        keys[used[:-1]], Rows.of(len(used), rows, columns, cells.values.astype(np.float32)), length
     )
 
     # A word that may take only its own tags gets a row with its ending's counts for those.

@@ -8,12 +8,13 @@ from hmmcore.kernels.arrays import ranges
 from hmmcore.kernels.compiled import F32, I32, I64, U8, U16, inlined, kernel
 from hmmcore.kernels.vocabulary import select
 from hmmcore.model.features import MAX_FEATURES, Relatives, features_of
-from hmmcore.model.model import BLOCK, WEIGHT_STEP, Guess, Lexicon
+from hmmcore.model.parts import BLOCK, Guess, Lexicon
 from hmmcore.model.rows import Rows
 from hmmcore.text.spelling import Letters, spell
 
 RARE = 50
 MAX_EXAMPLES = 50_000
+WEIGHT_STEP = 1 / 16
 LEAST_WEIGHT = 0.07
 EPOCHS = 6
 RATE = 0.12
@@ -139,4 +140,4 @@ def fit_guess(lexicon: Lexicon, relatives: Relatives, hashes: I64, totals: I64, 
     steps = np.rint(weights.values / WEIGHT_STEP).clip(-127, 127).astype(np.int8)
     kept = np.abs(steps).max(axis=1) > LEAST_WEIGHT / WEIGHT_STEP
     used, owners = np.unique(owners[kept], return_inverse=True)
-    return Guess(features[used], Rows.of(len(used), owners, blocks[kept], steps[kept]))
+    return Guess(features[used], Rows.of(len(used), owners, blocks[kept], steps[kept]), WEIGHT_STEP)

@@ -23,6 +23,7 @@ from hmmcore.formats.writing.extras import texts_field
 from hmmcore.formats.writing.rendering import Each, Field, Numbers, Slices, render
 from hmmcore.kernels.arrays import as_array
 from hmmcore.kernels.compiled import U8, inlined, kernel
+from hmmcore.text.batch import Tokens
 from hmmcore.text.results import Decoded, Labels
 from hmmcore.text.tagset import NUMBERS, Column
 
@@ -104,7 +105,7 @@ class Conllu(PlainFormat):
         self.check_tags(parsed, found, " " + self.reserved(source.options))
         batch = parsed.batch
         words = Slices(batch.data, batch.words)
-        glued = np.zeros(batch.word_count, bool) if parsed.glued is None else parsed.glued
+        glued = (batch.tokens or Tokens.apart(batch.words)).glued
         # Everything between the word and MISC is one label.
         number = _new_tag_number(source)
         _check_room(number, source.writing)

@@ -4,7 +4,7 @@ import json
 import re
 import reprlib
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 from types import NoneType
@@ -17,10 +17,10 @@ from hmmcore.formats.base import Parsed, Source
 from hmmcore.formats.jsonl.earlier import kept_apart, list_beside, replaced_keys
 from hmmcore.formats.jsonl.fields import n_best_fields, opening, quoted_words, word_fields
 from hmmcore.formats.jsonl.members import without
+from hmmcore.formats.jsonl.texts import with_texts
 from hmmcore.formats.options import TEXT, TOKENS, ResultKeys
 from hmmcore.formats.parsing.faults import Fault, quoted
 from hmmcore.formats.parsing.overwriting import Cells, Claim, first_data
-from hmmcore.formats.text import glued
 from hmmcore.formats.writing.extras import texts_field
 from hmmcore.formats.writing.rendering import Each, Field, Numbers, render
 from hmmcore.kernels.arrays import as_array
@@ -30,7 +30,6 @@ from hmmcore.text.batch import Batch
 from hmmcore.text.lists import batch_of, tagged_batch_of
 from hmmcore.text.results import Decoded, Labels
 
-_BETWEEN_TEXTS = b"\n\n"
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _value_at = json.JSONDecoder().raw_decode
 
@@ -132,16 +131,12 @@ class Records:
             texts = [each.encode() if type(each) is str else b"" for each in self.contents]
         except (TypeError, InputError, UnicodeEncodeError):
             raise self._bad_item() from None
-        records, offsets, touching = batch.sentences, None, None
+        records, offsets = batch.sentences, None
         if is_text.any():
-            raw, raw_records, offsets = self._split(texts)
-            batch, records, order = _interleaved(batch, raw, raw_records)
-            offsets = np.concatenate([offsets, np.zeros((len(order) - len(offsets), 2), np.int32)])
-            offsets, touching = offsets[order], np.resize(glued(raw), len(order))[order]
-            touching &= order < raw.word_count
+            batch, records, offsets = with_texts(batch, texts, self._split)
 
         # A record with no words is no sentence.
-        sentences = Batch(batch.data, batch.words, np.unique(batch.sentences))
+        sentences = replace(batch, sentences=np.unique(batch.sentences))
 
         def fill(found: Decoded) -> bytes:
             self._check_old_words(batch, records)
@@ -150,25 +145,14 @@ class Records:
             results += n_best_fields(self.keys, found, records, is_text)
             return self._filled(batch, records, is_text, offsets, results)
 
-        return Parsed(sentences, lambda words: self._places(records, words), fill, touching)
+        return Parsed(sentences, lambda words: self._places(records, words), fill)
 
-    def _split(self, texts: list[bytes]) -> tuple[Batch, I64, I32]:
-        """The texts' sentences, each text's first word, and the words' spans in characters."""
-        data = _BETWEEN_TEXTS.join(texts)
-        starts = np.cumsum([0, *(len(text) + len(_BETWEEN_TEXTS) for text in texts)])
+    def _split(self, data: bytes, starts: I64) -> Batch:
         try:
-            raw = self.source.splitter().split(data, self.source.options.sentence_per_line)
+            return self.source.splitter().split(data, self.source.options.sentence_per_line)
         except UnsegmentedError as error:
             record = int(np.searchsorted(starts, error.offset, "right")) - 1
             raise self._fault(self.lines[record], str(error)) from None
-        records = np.searchsorted(raw.words[:, 0], starts)
-        spans = raw.words.copy()
-        if not data.isascii():
-            continuations = np.flatnonzero(as_array(data) & 0xC0 == 0x80)
-            spans -= np.searchsorted(continuations, spans)
-            starts -= np.searchsorted(continuations, starts)
-        spans -= np.repeat(starts[:-1], np.diff(records))[:, None]
-        return raw, records, spans
 
     def _filled(
         self,
@@ -278,19 +262,3 @@ class Records:
                         "are strings that are not empty and have no lone surrogates.",
                     )
         raise AssertionError("a batch was refused for no reason")
-
-
-def _interleaved(lists: Batch, raw: Batch, raw_records: I64) -> tuple[Batch, I32, I64]:
-    """One batch in the records' order, from a sentence for each record and the texts' sentences.
-
-    Also returns each record's first word, and each word's position among `raw`'s and then `lists`'.
-    """
-    sizes, raw_sizes = np.diff(lists.sentences), np.diff(raw_records)
-    records = (lists.sentences + raw_records).astype(np.int32)
-    raw_places = np.arange(raw.word_count) + np.repeat(lists.sentences[:-1], raw_sizes)
-    list_places = np.arange(lists.word_count) + np.repeat(raw_records[:-1], sizes)
-    order = np.empty(records[-1], np.int64)
-    order[np.concatenate([raw_places, list_places])] = np.arange(len(order))
-    words = np.concatenate([raw.words, lists.words + np.int32(len(raw.data))]).take(order, axis=0)
-    sentences = np.union1d(records, raw_places[raw.sentences[:-1]]).astype(np.int32)
-    return Batch(raw.data + lists.data, words, sentences), records, order

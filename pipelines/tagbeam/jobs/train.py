@@ -2,7 +2,8 @@
 
 import apache_beam as beam
 
-from hmmcore.model.model import FORMAT, Model
+from hmmcore.model.model import Model
+from hmmcore.model.stored import FORMAT
 from hmmcore.settings import Settings
 from tagbeam import storage
 from tagbeam.inputs.corpus_files import corpus_files

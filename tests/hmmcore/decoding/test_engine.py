@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hmmcore import Settings, train
-from hmmcore.decoding.engine import SHARPNESS, Engine
+from hmmcore.decoding.engine import Engine
 from hmmcore.text.lists import batch_of
 
 WORDS = st.text("abA1", min_size=1, max_size=2)
@@ -27,7 +27,7 @@ def enumerate_paths(reference, words):
     """Every path of the lattice with its probability there, and each word's coverage."""
     candidates, score = reference.candidates(words), reference.scorer(words)
     paths = np.array(list(itertools.product(*candidates)))
-    weights = np.exp(SHARPNESS * np.array([score(path) for path in paths]))
+    weights = np.exp(0.85 * np.array([score(path) for path in paths]))
     shares = [reference.shares(word, position == 0) for position, word in enumerate(words)]
     coverage = [min(s[c].sum() / s.sum(), 0.9999) for s, c in zip(shares, candidates, strict=True)]
     return paths, weights / weights.sum(), np.array(coverage)

@@ -80,7 +80,10 @@ def test_a_model_knows_which_column_can_hold_its_tags():
 def column_of(*sources):
     counter = Counter()
     for column, tags in sources:
-        counter.add(replace(tagged_batch_of([[("a", tag)] for tag in tags]), column=column))
+        batch = tagged_batch_of([[("a", tag)] for tag in tags])
+        counter.add(
+            replace(batch, columns={column: batch.tags}, column=column) if column else batch
+        )
     return Model.from_bytes(estimate(counter.counts()).to_bytes()).column
 
 

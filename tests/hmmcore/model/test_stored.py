@@ -1,5 +1,6 @@
 import os
 import pickle
+from dataclasses import fields, replace
 
 import msgpack
 import numpy as np
@@ -8,7 +9,7 @@ import pytest
 from hmmcore import Model, Tagger, train
 from hmmcore.errors import ArtifactError
 from hmmcore.files.container import Container, write_atomically
-from hmmcore.model.model import FORMAT
+from hmmcore.model.stored import FORMAT
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +25,7 @@ def test_a_saved_model_tags_the_same(stored, tmp_path):
 
 def test_any_msgpack_reader_sees_the_header_and_each_arrays_type_and_shape(stored):
     envelope = msgpack.unpackb(stored)
-    assert (envelope["magic"], envelope["version"]) == ("tagbeam-model", 1)
+    assert (envelope["magic"], envelope["version"]) == ("tagbeam-model", 2)
     array = msgpack.unpackb(envelope["body"])["tag_counts"]
     assert (array["dtype"], array["shape"]) == ("<i8", [3])
 
@@ -50,7 +51,7 @@ def test_added_bytes_are_an_alteration(stored):
 
 @pytest.mark.parametrize(
     "data",
-    [b"x", b"Dogs/NOUN\n", pickle.dumps([1]), Container("counts", 1, "").pack({})],
+    [b"x", b"Dogs/NOUN\n", pickle.dumps([1]), Container("counts", "").pack({})],
 )
 def test_a_foreign_file_is_called_foreign(data):
     with pytest.raises(ArtifactError, match="not a tagbeam model"):
@@ -59,7 +60,7 @@ def test_a_foreign_file_is_called_foreign(data):
 
 def test_a_newer_file_asks_for_an_upgrade():
     with pytest.raises(ArtifactError, match=r"newer.*Upgrade"):
-        Model.from_bytes(Container("model", FORMAT.version + 1, "").pack({}))
+        Model.from_bytes(replace(FORMAT, migrations=(*FORMAT.migrations, print)).pack({}))
 
 
 def test_an_array_that_declares_a_huge_size_is_refused_unopened():
@@ -69,10 +70,34 @@ def test_an_array_that_declares_a_huge_size_is_refused_unopened():
 
 
 def test_arrays_that_disagree_are_refused_under_a_valid_checksum(stored):
-    fields = FORMAT.unpack(stored, "")
-    fields["lexicon"]["counts"]["columns"] += np.uint16(50)
+    body = FORMAT.unpack(stored, "")
+    body["lexicon"]["counts"]["columns"] += np.uint16(50)
     with pytest.raises(ArtifactError, match="inconsistent"):
-        Model.from_bytes(FORMAT.pack(fields))
+        Model.from_bytes(FORMAT.pack(body))
+
+
+def test_every_part_of_a_model_is_stored(stored):
+    assert list(FORMAT.unpack(stored, "")) == [field.name for field in fields(Model)]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"most_candidates": 257}, {"most_candidates": 2.0}, {"min_share": np.nan}, {"extra": 1}],
+)
+def test_a_number_that_the_decoder_cannot_take_is_refused(stored, change):
+    body = FORMAT.unpack(stored, "")
+    body["scoring"] |= change
+    with pytest.raises(ArtifactError, match="inconsistent"):
+        Model.from_bytes(FORMAT.pack(body))
+
+
+def test_the_decoder_takes_its_limits_from_the_model(stored):
+    def readings(model):
+        return len(Tagger(model).analyze(["cats"], n_best=5).n_best)
+
+    model = Model.from_bytes(stored)
+    narrow = replace(model, scoring=model.scoring._replace(most_candidates=1))
+    assert (readings(model), readings(Model.from_bytes(narrow.to_bytes()))) == (2, 1)
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):

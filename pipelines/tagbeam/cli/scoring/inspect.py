@@ -70,8 +70,8 @@ def _overview(model: Model) -> Iterator[str]:
 
 
 def _good_turing(model: Model) -> str:
-    unseen, slope, fitted = (model.good_turing[name] for name in ("unseen", "slope", "fitted"))
-    seen, possible = len(model.bigrams.bonuses.values), len(model.tag_counts) ** 2
+    unseen, slope, fitted = model.transitions.good_turing
+    seen, possible = len(model.transitions.bigrams.bonuses.values), len(model.tag_counts) ** 2
     if fitted:
         method = f"Seen counts follow Simple Good-Turing, with a slope of {slope:.2f}."
     else:

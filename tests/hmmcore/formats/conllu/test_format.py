@@ -83,3 +83,12 @@ def test_a_bad_row_is_reported_with_its_line(read, bad, message):
 def test_the_words_cannot_be_overwritten(tag):
     with pytest.raises(InputError, match=r"column 2 .* cannot hold tags"):
         tag("x.conllu", TEXT, tag_column=2)
+
+
+@pytest.mark.parametrize(("column", "cells"), [("upos", ["NOUN", ""]), (6, ["Number=Plur", "_"])])
+def test_a_blank_is_a_gap_in_upos_and_a_value_in_feats(column, cells):
+    rows = b"1\tDogs\t_\tNOUN\t_\tNumber=Plur\t_\t_\t_\t_\n2\t!" + b"\t_" * 8
+    options = ReadOptions(tag_column=column)
+    (chunk,) = read_chunks(lambda: io.BytesIO(rows), "x.conllu", options, gold=True)
+    batch = chunk.batch()
+    assert [batch.data[a:b].decode() for a, b in batch.columns[batch.column]] == cells

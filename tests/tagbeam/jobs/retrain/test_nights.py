@@ -132,7 +132,7 @@ def test_a_new_copy_makes_no_version_and_ends_no_quarantine(begun):
 
 
 def test_new_reading_options_or_a_new_format_count_again(begun, monkeypatch):
-    newer = dataclasses.replace(hmmcore.counts.stored.FORMAT, version=99)
+    newer = dataclasses.replace(hmmcore.counts.stored.FORMAT, migrations=[dict] * 98)
     monkeypatch.setattr(hmmcore.counts.stored, "FORMAT", newer)
     assert brief(begun.night()) == ("unchanged", 1, ["a", "b"], {})
     assert begun.night("--format", "wordtag", "--force")["read"] == ["a", "b"]

@@ -1,0 +1,101 @@
+"""The fields of a model file, and the migrations from its earlier versions.
+
+A model also holds hashes. So a change to `kernels/hashing.py`, `text/spelling.py` or `features.py`
+changes what a stored one means, and needs a new version too.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from hmmcore.files.container import Container
+from hmmcore.files.schema import (
+    ARRAY,
+    AS_IT_IS,
+    BOOL,
+    BYTES,
+    FLOAT,
+    INT,
+    TEXT,
+    optional,
+    record,
+    tuple_of,
+)
+from hmmcore.model import parts
+from hmmcore.model.rows import Backoff, Rows
+from hmmcore.settings import Settings
+
+_ROWS = record(Rows, sizes=ARRAY, columns=ARRAY, values=ARRAY)
+_BACKOFF = record(Backoff, keys=ARRAY, leftover=ARRAY, bonuses=_ROWS, weight=FLOAT)
+
+_MODEL = record(
+    dict,
+    settings=record(
+        Settings,
+        preset=TEXT,
+        whole_words=AS_IT_IS,
+        ending_length=optional(INT),
+        strategy=optional(TEXT),
+    ),
+    tags=tuple_of(TEXT),
+    column=TEXT,
+    tokens=INT,
+    sentences=INT,
+    untagged=INT,
+    tag_counts=ARRAY,
+    transitions=record(
+        parts.Transitions,
+        bigrams=_BACKOFF,
+        trigrams=_BACKOFF,
+        final_weight=FLOAT,
+        good_turing=record(parts.GoodTuring, unseen=FLOAT, slope=optional(FLOAT), fitted=BOOL),
+    ),
+    context=record(
+        parts.Context,
+        classes=_BACKOFF,
+        neighbours=_BACKOFF,
+        between=_BACKOFF,
+        leading=_BACKOFF,
+        pairs=_BACKOFF,
+    ),
+    lexicon=record(parts.Lexicon, words=BYTES, usual=ARRAY, counts=_ROWS),
+    guess=optional(record(parts.Guess, features=ARRAY, weights=_ROWS, step=FLOAT)),
+    endings=optional(record(parts.Endings, keys=ARRAY, counts=_ROWS, length=INT)),
+    scoring=record(
+        parts.Scoring,
+        log_priors=ARRAY,
+        opening_weight=FLOAT,
+        min_share=FLOAT,
+        most_candidates=INT,
+        most_coverage=FLOAT,
+        sharpness=FLOAT,
+    ),
+)
+
+
+def _from_version_1(fields: dict[str, Any]) -> None:
+    """These numbers were constants of its decoder. They must not follow those of training."""
+    fields["transitions"] = {key: fields.pop(key) for key in ("bigrams", "trigrams", "good_turing")}
+    counts = fields["tag_counts"][:-1].clip(1)
+    if fields["endings"] is None:
+        fields["guess"]["step"], fields["transitions"]["final_weight"] = 1 / 16, 1.0
+        log_priors = 0.9 * np.log(counts / counts.sum())
+        scoring = {
+            "opening_weight": 3.0,
+            "min_share": 0.01,
+            "most_candidates": 24,
+            "sharpness": 0.85,
+        }
+    else:
+        fields["endings"]["length"] = fields["settings"]["ending_length"]
+        fields["transitions"]["final_weight"], log_priors = 0.0, np.log(counts)
+        scoring = {
+            "opening_weight": 0.0,
+            "min_share": 0.0,
+            "most_candidates": 256,
+            "sharpness": 1.0,
+        }
+    fields["scoring"] = dict(scoring, log_priors=log_priors.astype("f4"), most_coverage=0.9999)
+
+
+FORMAT = Container("model", "Copy it again, or train a new one.", _MODEL, (_from_version_1,))
