@@ -21,7 +21,7 @@ def check_tag_count(tags: Sequence[str]) -> None:
         examples = ", ".join(f"{tag!r:.30}" for tag in tags[-5:])
         raise InputError(
             f"found more than {MAX_TAGS:,} different tags, such as {examples}. "
-            "If those are not tags, name the right column with `tag_column`."
+            "If those are another column of a file, read it with `tag_column`."
         )
 
 

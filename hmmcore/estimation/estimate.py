@@ -146,6 +146,6 @@ def _require_tags(counts: Counts) -> None:
     if words := counts.untagged + counts.tokens:
         raise InputError(
             f"none of the corpus's {words:,} words has a tag. "
-            "Train on tagged text, or name the tags' column with `tag_column`."
+            "Train on tagged text. If a file has its tags elsewhere, read it with `tag_column`."
         )
     raise InputError("the corpus has no sentences. Give at least one tagged sentence.")

@@ -5,14 +5,14 @@ from hmmcore.formats.base import Format
 from hmmcore.formats.columns.format import Columns
 from hmmcore.formats.conllu.format import Conllu
 from hmmcore.formats.jsonl.format import JsonLines
-from hmmcore.formats.lines.tokens import Tokens
+from hmmcore.formats.lines.tokens import TokenLines
 from hmmcore.formats.lines.wordtag import WordTag
 from hmmcore.formats.options import ReadOptions, WriteOptions
 from hmmcore.formats.text import Text
 
 FORMATS: dict[str, Format] = {
     format.name: format
-    for format in (Conllu(), Columns(), WordTag(), JsonLines(), Tokens(), Text())
+    for format in (Conllu(), Columns(), WordTag(), JsonLines(), TokenLines(), Text())
 }
 
 

@@ -72,7 +72,7 @@ class ReadOptions:
         if self.tag_column not in (None, "upos", "xpos", *range(1, _MAX_COLUMN + 1)):
             raise SettingsError(
                 f"there is no tag column {self.tag_column!r}. "
-                "Pass `tag_column='upos'`, xpos or a column's number, counted from 1."
+                "Pass `tag_column` with 'upos', 'xpos' or a column's number, counted from 1."
             )
         if len(self.separator) != 1 or self.separator not in string.punctuation:
             raise SettingsError(

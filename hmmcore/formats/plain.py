@@ -65,7 +65,7 @@ class PlainFormat(Format):
             if source.offset == 0:
                 _check_breaks(spans)
             column = self.column(source.options) or TAGS
-            if column not in BLANK_IS_VALUE:
+            if (source.options.default_column if column == TAGS else column) not in BLANK_IS_VALUE:
                 _clear_underscores(as_array(data), slots)
             batch = Batch(data, words, spans.sentences, {column: slots}, column)
 

@@ -1,7 +1,6 @@
 """The fields of a model file, and the migrations from its earlier versions.
 
-A model also holds hashes. So a change to `kernels/hashing.py`, `text/spelling.py` or `features.py`
-changes what a stored one means, and needs a new version too.
+A model also holds hashes, which no migration can change. docs/architecture.md says what that fixes.
 """
 
 from typing import Any

@@ -107,7 +107,7 @@ class Tagger:
         if (long := np.diff(starts) > MAX_ANALYZED).any():
             raise InputError(
                 f"sentence {long.argmax()} has more than {MAX_ANALYZED:,} words, "
-                "the limit for confidences and n-best. Split it."
+                "the limit for confidences and `n_best`. Split it."
             )
         chosen = None if fixed is None else fixed_tags(fixed, starts, self.tags)
         found = self.decode(batch, chosen, True, n_best)

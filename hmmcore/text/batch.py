@@ -1,7 +1,7 @@
 """Sentences as flat arrays: what every format and every Python list becomes."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -31,6 +31,11 @@ class Tokens(NamedTuple):
     def apart(cls, words: I32) -> "Tokens":
         """Each word as a token, with spaces between them."""
         return cls(words, np.arange(len(words) + 1, dtype=np.int32), np.zeros(len(words), bool))
+
+    def of_words(self, words: slice) -> "Tokens":
+        first, last = self.words.searchsorted([words.start, words.stop])
+        starts = self.words[first : last + 1] - words.start
+        return Tokens(self.spans[first:last], starts, self.glued[first:last])
 
     def word_places(self) -> I32:
         """(words, 2), the span of each word's token."""
@@ -88,6 +93,12 @@ class Batch:
         cuts = starts.searchsorted(range(size, starts[-1], size)).tolist()
         for first, last in pairwise([0, *cuts, len(starts) - 1]):
             words = slice(starts[first], starts[last])
-            part = Batch(self.data, self.words[words], starts[first : last + 1] - starts[first])
+            part = replace(
+                self,
+                words=self.words[words],
+                sentences=starts[first : last + 1] - starts[first],
+                columns={name: spans[words] for name, spans in self.columns.items()},
+                tokens=self.tokens and self.tokens.of_words(words),
+            )
             parts.append((part, words, slice(first, last)))
         return parts

@@ -4,7 +4,9 @@ import re
 from collections.abc import Sequence
 
 _NAMED = 5
+# What a message quotes is the user's own text, so it is matched only to be passed over.
 _ARGUMENT = re.compile(
+    r"""(?<!\w)(?:'[^'\n]*'|"[^"\n]*")|"""
     "`(format|encoding|tag_column|separator|sentence_per_line|field|tags_field|output_format"
     "|confidence|n_best|preset|whole_words|ending_length|strategy)(?:=([^`]+))?`"
 )
@@ -16,11 +18,20 @@ def some_of(names: Sequence[str]) -> str:
     return ", ".join(names[:_NAMED]) + more
 
 
+def flag(name: str, value: object) -> str:
+    """How a command is given an argument's value."""
+    spelt = f"--{name.replace('_', '-')}"
+    if value is None or value is False:
+        return f"no {spelt}"
+    return spelt if value is True else f"{spelt} {value}"
+
+
 def as_flags(message: str) -> str:
     """The core's message for a command's user: `tag_column='xpos'` becomes --tag-column xpos."""
 
-    def flag(found: re.Match[str]) -> str:
-        value = re.sub(r"'([\w.-]+)'", r"\1", found[2] or "").replace("True", "")
-        return f"--{found[1].replace('_', '-')} {value}".rstrip()
+    def replacement(found: re.Match[str]) -> str:
+        if not found[1]:
+            return found[0]
+        return flag(found[1], re.sub(r"'([\w.-]+)'", r"\1", found[2]) if found[2] else True)
 
-    return _ARGUMENT.sub(flag, message)
+    return _ARGUMENT.sub(replacement, message)

@@ -10,6 +10,8 @@ import hmmcore
 from hmmcore.counts.counts import Counts
 from hmmcore.counts.stored import unpack_counts
 from hmmcore.estimation.estimate import estimate
+from hmmcore.formats import ReadOptions
+from tagbeam.jobs.retrain.options import Options
 from tagbeam.models import load_model
 
 STORED = Path(__file__).parents[1] / "fixtures" / "version1"
@@ -60,6 +62,14 @@ def test_a_stored_registrys_totals_are_the_sum_of_its_files_counts():
     )
     assert totals.sentences == 300
     assert estimate(totals).to_bytes() == estimate(files).to_bytes()
+
+
+def test_options_keep_the_names_that_registries_store_them_under():
+    manifest = json.loads(next(STORED.glob("registry/versions/*/manifest.json")).read_text())
+    now = Options(hmmcore.Settings(), ReadOptions()).made_with
+    assert manifest["settings"].keys() <= now.settings.keys()
+    migrated_away = {"output_format", "confidence", "n_best"}
+    assert manifest["reading_options"].keys() - migrated_away <= now.reading_options.keys()
 
 
 @pytest.fixture

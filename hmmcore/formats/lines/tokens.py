@@ -17,7 +17,7 @@ _NO_BREAK = "\xa0".encode()
 _NO_BREAK_BEFORE_WORD = re.compile(_NO_BREAK + rb"(?!\d)")
 
 
-class Tokens(PlainFormat):
+class TokenLines(PlainFormat):
     name = "tokens"
     tagged_as = "wordtag"
     suffixes = (".tok",)

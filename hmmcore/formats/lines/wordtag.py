@@ -5,7 +5,7 @@ import string
 
 from hmmcore.formats.base import BYTE_ORDER_MARK, Format, Parsed, Source
 from hmmcore.formats.jsonl.format import JsonLines
-from hmmcore.formats.lines.tokens import Tokens, first_joined_line, split_words
+from hmmcore.formats.lines.tokens import TokenLines, first_joined_line, split_words
 from hmmcore.formats.options import ReadOptions
 from hmmcore.formats.parsing.faults import Fault, quoted
 from hmmcore.formats.parsing.overwriting import Claim
@@ -20,7 +20,7 @@ _ENOUGH = 3
 _FIRST_SENTENCE = re.compile(rb"(?:\s|\xef\xbb\xbf)*+.+\n")
 
 
-class WordTag(Tokens):
+class WordTag(TokenLines):
     name = "wordtag"
     suffixes = (".pos",)
 

@@ -29,5 +29,4 @@ def evaluate(
         (score,) = runner.collect(lambda pipeline: pipeline | steps, Score)
     if not score.tokens:
         raise InputError("there are no tagged words to score. Check the files and --tag-column.")
-    score.check_tag_set()
     return score

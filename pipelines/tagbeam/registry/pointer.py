@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from tagbeam import storage
-from tagbeam.registry.stored import from_json, to_json
+from tagbeam.registry.stored import FORMAT
 
 POINTER = "current.json"
 
@@ -18,7 +18,7 @@ class Pointer:
     ledger: str | None = None
 
     def to_bytes(self) -> bytes:
-        return to_json(self, indent=1)
+        return FORMAT.write(self, indent=1)
 
 
 def read_pointer(registry: str) -> Pointer | None:
@@ -26,4 +26,4 @@ def read_pointer(registry: str) -> Pointer | None:
     path = storage.join(registry, POINTER)
     if storage.file_size(path) is None:
         return None
-    return from_json(storage.read(path), Pointer, path)
+    return FORMAT.read(storage.read(path), Pointer, path)

@@ -12,7 +12,7 @@ from hmmcore.errors import ArtifactError, SettingsError
 from tagbeam import storage
 from tagbeam.registry.ledger import Ledger, Origin, Version
 from tagbeam.registry.pointer import POINTER, Pointer, read_pointer
-from tagbeam.registry.stored import RegistryError, from_json, to_json
+from tagbeam.registry.stored import FORMAT, RegistryError
 
 FOLDERS = ("counts", "ledgers", "scratch", "totals", "versions")
 # Nothing is deleted unless its name has a run's token, or is that of a temporary file.
@@ -53,13 +53,13 @@ class Registry:
 
     def origin(self, version: Version) -> Origin:
         path = self.path(version.manifest)
-        return from_json(storage.read(path), Origin, path)
+        return FORMAT.read(storage.read(path), Origin, path)
 
     def _read_ledger(self, name: str) -> Ledger:
         data = storage.read(self.path(name))
         if not name.endswith(_ledger_ending(data)):
             raise RegistryError(f"{self.path(name)}: is damaged. Restore it from a backup.")
-        return from_json(data, Ledger, self.path(name))
+        return FORMAT.read(data, Ledger, self.path(name))
 
 
 def _ledger_ending(data: bytes) -> str:
@@ -80,7 +80,7 @@ class Writer(Registry):
             storage.make_folder(self.path(name))
 
     def write_manifest(self, version: Version, fields: dict[str, Any]) -> None:
-        storage.write(self.path(version.manifest), to_json(fields, indent=1))
+        storage.write(self.path(version.manifest), FORMAT.write(fields, indent=1))
         storage.sync_folder(self.path(version.folder))
 
     def commit(self) -> None:
@@ -89,7 +89,7 @@ class Writer(Registry):
         Files are listed before the pointer is replaced. Any other run that wrote one of them began
         from an older pointer, and so can never publish it.
         """
-        data = to_json(self.ledger)
+        data = FORMAT.write(self.ledger)
         present = self._files()
         same = (self._pointer.ledger or "").endswith(_ledger_ending(data))
         if same and present <= self._in_use:

@@ -1,39 +1,15 @@
 """A registry's files as JSON, and the migrations from their earlier formats."""
 
-import json
-from typing import Any, TypeVar
-
-import msgspec
+from typing import Any
 
 from hmmcore.errors import TaggerError
+from tagbeam.storage.versioned import JsonFormat
 
-FORMAT = 2
-
-_Stored = TypeVar("_Stored")
 _Fields = dict[str, Any]
 
 
 class RegistryError(TaggerError):
     """A registry is busy or damaged, or does not hold what was asked for."""
-
-
-def to_json(value: object, indent: int | None = None) -> bytes:
-    # Python's json can escape a path that is not UTF-8, and msgspec's cannot.
-    fields = msgspec.to_builtins(value, str_keys=True, order="deterministic")
-    return json.dumps({"format": FORMAT, **fields}, indent=indent).encode() + b"\n"
-
-
-def from_json(data: bytes, kind: type[_Stored], name: str) -> _Stored:
-    try:
-        fields = json.loads(data)
-        version = fields.pop("format", 1)
-        if version <= FORMAT:
-            for migrate in _MIGRATIONS[version - 1 :]:
-                migrate(fields)
-            return msgspec.convert(fields, kind, str_keys=True)
-    except (ValueError, TypeError, KeyError, AttributeError):
-        raise RegistryError(f"{name}: is damaged. Restore it from a backup.") from None
-    raise RegistryError(f"{name}: written by a newer tagbeam. Upgrade tagbeam.")
 
 
 def _from_format_1(fields: _Fields) -> None:
@@ -61,5 +37,4 @@ def _from_format_1(fields: _Fields) -> None:
             counted["release"] = ""  # These counts do not name their column, so read them again.
 
 
-#: Item n turns the fields of any file of format n + 1 into those of the next.
-_MIGRATIONS = [_from_format_1]
+FORMAT = JsonFormat(RegistryError, "Restore it from a backup.", (_from_format_1,))

@@ -45,6 +45,11 @@ def _score(batch: Batch, artifact: Artifact, examples: bool, lexicon: UserLexico
     return result
 
 
+def _checked(total: Score) -> Score:
+    total.check_tag_set()
+    return total
+
+
 @dataclass(eq=False)
 class ScoreModel(beam.PTransform):
     """From `Batch` elements with gold tags to one `Score`, with example errors if asked."""
@@ -59,4 +64,5 @@ class ScoreModel(beam.PTransform):
             gold
             | "Score" >> beam.Map(_score, model, self.examples, self.lexicon)
             | "Merge" >> beam.CombineGlobally(MergeScores())
+            | "Check" >> beam.Map(_checked)
         )

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from hmmcore.errors import InputError
@@ -40,3 +42,9 @@ def test_it_cannot_be_trained_on(read):
 
 def test_a_stray_tag_does_not_move_the_others(tag):
     assert "1\tHi\t_\tNOUN\t_\t" in tag("x.txt", "Hi", (*UPOS, "Noun"))
+
+
+def test_files_of_different_names_have_different_sentence_ids(tag):
+    names = ["d/news.TXT.txt", "news.txt", "news.1.txt", "news.de", "a b.txt", "a_b.txt", "é&.txt"]
+    ids = [re.findall("sent_id = (.*)", tag(name, "Hi", format="text"))[0] for name in names]
+    assert ids == ["news.TXT-0", "news-0", "news.1-0", "news.de-0", "a%20b-0", "a_b-0", "é%26-0"]

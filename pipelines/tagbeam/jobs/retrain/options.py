@@ -9,6 +9,7 @@ from hmmcore.formats.options import ReadOptions
 from hmmcore.settings import Settings
 from tagbeam.registry.ledger import MadeWith
 from tagbeam.registry.stored import RegistryError
+from tagbeam.wording import flag
 
 RELEASE = next((each.version for each in metadata.distributions(name="tagbeam")), "not installed")
 
@@ -46,9 +47,5 @@ class Options(NamedTuple):
         ours, theirs = (vars(each.settings) | vars(each.reading) for each in (self, other))
         names = [name for name in ours if ours[name] != theirs[name]]
         names = ["preset"] if "preset" in names else names
-        return _as_flags(ours, names), _as_flags(theirs, names)
-
-
-def _as_flags(values: Mapping[str, Any], names: list[str]) -> str:
-    flags = {f"--{name.replace('_', '-')}": values[name] for name in names}
-    return ", ".join(f"no {f}" if value is None else f"{f} {value}" for f, value in flags.items())
+        first, second = (", ".join(flag(n, side[n]) for n in names) for side in (ours, theirs))
+        return first, second

@@ -14,14 +14,13 @@ import json
 import os
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 from hmmcore.corpus.reading import output_name
 from hmmcore.errors import InputError, SettingsError
 from hmmcore.formats.options import ReadOptions, WriteOptions
 from tagbeam import storage
 from tagbeam.inputs.earlier_outputs import LONGEST_NAME, RECORDS, note_name
-from tagbeam.jobs.stream.records import Record, read_record, times_of
+from tagbeam.jobs.stream.records import FORMAT, Record, read_record, times_of
 from tagbeam.jobs.stream.watching import Arrival
 from tagbeam.models import Served
 from tagbeam.storage import StorageError
@@ -89,9 +88,8 @@ class StreamFolder:
 
     def reject(self, arrival: Arrival, reason: str, mode: int) -> None:
         """Say why, and withdraw the output of an earlier state, which may be of half the file."""
-        self._write(
-            note_name(REJECTS, arrival.name), {"file": arrival.path, "reason": reason}, mode
-        )
+        text = json.dumps({"file": arrival.path, "reason": reason}, ensure_ascii=False) + "\n"
+        self._write(note_name(REJECTS, arrival.name), text.encode(errors="backslashreplace"), mode)
         with contextlib.suppress(InputError):
             name = self._name(arrival)
             record = self._record(name)
@@ -202,13 +200,12 @@ class StreamFolder:
         return record and replace(record, output=name)
 
     def _keep(self, record: Record) -> None:
-        self._write(note_name(RECORDS, record.output), vars(record))
+        self._write(note_name(RECORDS, record.output), FORMAT.write(record))
 
-    def _write(self, name: str, fields: dict[str, Any], mode: int | None = None) -> None:
+    def _write(self, name: str, data: bytes, mode: int | None = None) -> None:
         path = storage.join(self.path, name)
         storage.make_folder(storage.parent(path))
-        text = json.dumps(fields, ensure_ascii=False) + "\n"
-        storage.write(path, text.encode(errors="backslashreplace"), mode=mode)
+        storage.write(path, data, mode=mode)
 
     def _remove(self, name: str) -> None:
         if storage.file_size(storage.join(self.path, name)) is not None:

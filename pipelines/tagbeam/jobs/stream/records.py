@@ -1,14 +1,14 @@
 """What a stream remembers of an output, and how it tells that the input or the output changed."""
 
-import json
 import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import msgspec
-
 from tagbeam import storage
 from tagbeam.storage import StorageError
+from tagbeam.storage.versioned import JsonFormat
+
+FORMAT = JsonFormat(StorageError, "Delete it and its output.")
 
 
 @dataclass(frozen=True)
@@ -34,14 +34,9 @@ class Record:
 
 
 def read_record(path: str) -> Record | None:
-    if storage.file_size(path) is None:
-        return None
-    data = storage.read(path)
-    try:
-        # msgspec's own parser refuses a file name that is not UTF-8.
-        return msgspec.convert(json.loads(data), Record)
-    except ValueError:
-        raise StorageError(f"{path}: is damaged. Delete it and its output.") from None
+    return (
+        None if storage.file_size(path) is None else FORMAT.read(storage.read(path), Record, path)
+    )
 
 
 class Times(NamedTuple):

@@ -28,7 +28,7 @@ class PieceCounts:
     Attributes:
         digests: they name its stored counts.
         words: with a tag or without.
-        tags, cut_tag: as for `tagsets.objection`.
+        tags, cut_tag: as for `foreign_tags.objection`.
         shared, shared_words: the holdout's sentences in it, and how many words they make up.
     """
 

@@ -27,7 +27,7 @@ class Reading:
 
     Attributes:
         is_copy: whether most of its words are in sentences of the holdout.
-        tags, cut_tag: as for `tagsets.objection`. Empty if it was only searched.
+        tags, cut_tag: as for `foreign_tags.objection`. Empty if it was only searched.
     """
 
     counted: Counted

@@ -6,12 +6,6 @@ from hypothesis import strategies as st
 from hmmcore.corpus.labels import labels_of
 
 
-def test_files_of_different_names_have_different_sentence_ids(tag):
-    names = ["d/news.TXT.txt", "news.txt", "news.1.txt", "news.de", "a b.txt", "a_b.txt", "é&.txt"]
-    ids = [re.findall("sent_id = (.*)", tag(name, "Hi", format="text"))[0] for name in names]
-    assert ids == ["news.TXT-0", "news-0", "news.1-0", "news.de-0", "a%20b-0", "a_b-0", "é%26-0"]
-
-
 def test_only_namesakes_in_a_job_get_their_folders_or_extensions():
     paths = ["/c/a/x.txt", "/c/b/x.txt", "/c/b/news.txt.gz", "/c/y.txt", "/c/y.tok"]
     assert labels_of(paths) == ["a:x", "b:x", "news", "y+txt", "y+tok"]
