@@ -1,107 +1,105 @@
-"""Score the splitter on the `# text` lines of treebanks, with a model of each one's training set.
+"""Score tagbeam and UDPipe 1 on the running text of every treebank, by the official scorer.
 
-    python benchmarks/splitting.py CORPORA [--part dev] [--errors N] [TREEBANK...]
+    python benchmarks/splitting.py CORPORA [--split dev] [--only en_ewt] [--no-udpipe]
 
-CORPORA holds files such as en_ewt-train.conllu.gz. A word is right when both its ends are. A word
-that the text does not spell out, as `de` and `o` in Portuguese `do`, always counts as missed.
-Token F1 scores such a contraction as the one token that it is written as. For sentence F1, the
-sentences of each paragraph (or else document) are joined by spaces and split again.
+UDPipe takes up to an hour to train on one treebank, so its models are kept in
+~/.cache/tagbeam-benchmarks. Delete one to have it trained again.
 """
 
 import argparse
 import gzip
-from collections import Counter
-from collections.abc import Iterator
-from itertools import accumulate
+import tempfile
 from pathlib import Path
-from typing import NamedTuple
 
-import hmmcore
-from hmmcore.splitting.splitter import Splitter
+from corpora import add_folder_argument, path_of
+from official import official_f1
+from processes import run
+from ufal import udpipe
 
-Span = tuple[int, int]
+from hmmcore.corpus.reading import read_chunks
+from hmmcore.formats import ReadOptions
+from hmmcore.splitting.running import running_text
 
-
-class Sentence(NamedTuple):
-    text: bytes
-    opens_paragraph: bool
-    tagged: list[tuple[str, str]]
-    #: Each written token, with the words that it stands for.
-    tokens: list[tuple[bytes, list[bytes]]]
-
-
-def read(path: Path) -> Iterator[Sentence]:
-    for block in gzip.decompress(path.read_bytes()).decode().strip().split("\n\n"):
-        lines = block.split("\n")
-        text = next(line for line in lines if line.startswith("# text = "))[9:]
-        sentence = Sentence(text.encode(), "# newpar" in block or "# newdoc" in block, [], [])
-        covered = 0
-        for number, form, _, tag, *_ in (line.split("\t") for line in lines if line[0] != "#"):
-            if "-" in number:
-                covered = int(number.partition("-")[2])
-                sentence.tokens.append((form.encode(), []))
-            elif "." not in number:
-                if int(number) > covered:
-                    sentence.tokens.append((form.encode(), []))
-                sentence.tokens[-1][1].append(form.encode())
-                sentence.tagged.append((form, tag))
-        yield sentence
+CACHE = Path.home() / ".cache" / "tagbeam-benchmarks"
+# Half of its default epochs or fewer, with one model for tags and one for lemmas.
+_TOKENIZER = "epochs=20"
+_TAGGER = (
+    "models=2;iterations=10;templates_1=tagger;use_lemma_1=0;provide_lemma_1=0;"
+    "templates_2=lemmatizer;use_lemma_2=1;provide_lemma_2=1;"
+    "use_xpostag_2=0;use_feats_2=0;provide_xpostag_2=0;provide_feats_2=0"
+)
+_SHOWN = ("Words", "Sentences", "UPOS")
 
 
-def gold_spans(sentence: Sentence) -> set[Span]:
-    """The spans of the words, and of each contraction whose words have none."""
-    spans, at = set(), 0
-    for token, words in sentence.tokens:
-        at = sentence.text.index(token, at)
-        for part in words if b"".join(words) == token else [token]:
-            spans.add((at, at + len(part)))
-            at += len(part)
-    return spans
+def text_of(path: Path) -> str:
+    data = path.read_bytes()
+    return (gzip.decompress(data) if path.suffix == ".gz" else data).decode()
 
 
-def word_scores(splitter: Splitter, sentences: list[Sentence], errors: int) -> tuple[float, float]:
-    found = words = tokens = right_words = right_tokens = 0
-    missed: Counter[bytes] = Counter()
-    for sentence in sentences:
-        ours = {(start, end) for start, end in splitter.split(sentence.text).words.tolist()}
-        gold = gold_spans(sentence)
-        contractions = {token for token, parts in sentence.tokens if b"".join(parts) != token}
-        found += len(ours)
-        words += len(sentence.tagged)
-        tokens += len(gold)
-        right_tokens += len(ours & gold)
-        right_words += sum(sentence.text[a:b] not in contractions for a, b in ours & gold)
-        missed.update(sentence.text[a:b] for a, b in ours - gold)
-    if errors:
-        print(*(f"{word.decode()}×{n}" for word, n in missed.most_common(errors)))
-    return 2 * right_words / (found + words), 2 * right_tokens / (found + tokens)
+def raw_text_of(path: Path) -> bytes:
+    chunks = read_chunks(lambda: path.open("rb"), path.name, ReadOptions(), gold=True, size=1 << 30)
+    (chunk,) = chunks
+    return running_text(chunk.batch()).data.rstrip() + b"\n"
 
 
-def sentence_score(splitter: Splitter, sentences: list[Sentence]) -> float:
-    parts = [(b"\n\n" if each.opens_paragraph else b" ") + each.text for each in sentences]
-    ends = accumulate(map(len, parts))
-    gold = {(end - len(each.text), end) for end, each in zip(ends, sentences, strict=True)}
-    batch = splitter.split(b"".join(parts))
-    starts, stops = batch.words[batch.sentences[:-1], 0], batch.words[batch.sentences[1:] - 1, 1]
-    ours = set(zip(starts.tolist(), stops.tolist(), strict=True))
-    return 2 * len(ours & gold) / (len(ours) + len(gold))
+def _sentences(path: Path) -> udpipe.Sentences:
+    reader, sentences = udpipe.InputFormat.newConlluInputFormat(), udpipe.Sentences()
+    reader.setText(text_of(path))
+    while reader.nextSentence(sentence := udpipe.Sentence()):
+        sentences.push_back(sentence)
+    return sentences
+
+
+def udpipe_model(folder: Path, name: str) -> udpipe.Model:
+    if not (path := CACHE / f"{name}.udpipe").exists():
+        training = _sentences(path_of(folder, f"{name}-train"))
+        heldout = next(map(_sentences, folder.glob(f"{name}-dev.*")), training)
+        error = udpipe.ProcessingError()
+        trained = udpipe.Trainer.train(
+            "morphodita_parsito", training, heldout, _TOKENIZER, _TAGGER, "none", error
+        )
+        if error.occurred():
+            raise SystemExit(f"UDPipe failed on {name}: {error.message}")
+        CACHE.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(trained)
+    return udpipe.Model.load(str(path))
+
+
+def by_udpipe(folder: Path, name: str, text: bytes) -> str:
+    model, steps = udpipe_model(folder, name), (udpipe.Pipeline.DEFAULT, udpipe.Pipeline.NONE)
+    return udpipe.Pipeline(model, "tokenize", *steps, "conllu").process(text.decode())
+
+
+def by_tagbeam(folder: Path, name: str, text: bytes) -> str:
+    with tempfile.TemporaryDirectory() as scratch:
+        model, raw = Path(scratch, "model.hmm"), Path(scratch, "raw.txt")
+        raw.write_bytes(text)
+        run("train", path_of(folder, f"{name}-train"), "-o", model)
+        run("tag", raw, "-m", model, "-o", Path(scratch, "out"))
+        return Path(scratch, "out", "raw.conllu").read_text("utf-8")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("corpora", type=Path)
-    parser.add_argument("treebanks", nargs="*", default=["en_ewt", "pt_bosque", "hu_szeged"])
-    parser.add_argument("--part", default="test", choices=["dev", "test"])
-    parser.add_argument("--errors", type=int, default=0, help="show this many wrong words")
-    arguments = parser.parse_intermixed_args()
-    print(f"{'':12}{'Word F1':>10}{'Token F1':>10}{'Sentence F1':>13}")
-    for name in arguments.treebanks:
-        training = read(arguments.corpora / f"{name}-train.conllu.gz")
-        splitter = Splitter.of(hmmcore.train(each.tagged for each in training).lexicon.words)
-        sentences = list(read(arguments.corpora / f"{name}-{arguments.part}.conllu.gz"))
-        words, tokens = word_scores(splitter, sentences, arguments.errors)
-        ends = sentence_score(splitter, sentences)
-        print(f"{name:12}{100 * words:10.2f}{100 * tokens:10.2f}{100 * ends:13.2f}")
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    add_folder_argument(parser)
+    parser.add_argument("--split", default="test")
+    parser.add_argument("--only", help="treebanks, with commas between")
+    parser.add_argument("--no-udpipe", action="store_true")
+    arguments = parser.parse_args()
+    folder, split = arguments.corpora, arguments.split
+    names = sorted(path.name.split("-")[0] for path in folder.glob(f"*-{split}.conllu*"))
+    systems = {"tagbeam": by_tagbeam} | ({} if arguments.no_udpipe else {"UDPipe 1": by_udpipe})
+
+    columns = [f"{measure}, {system}" for measure in _SHOWN for system in systems]
+    print(f"| Treebank | {' | '.join(columns)} |\n|{'---|' * (len(columns) + 1)}")
+    for name in arguments.only.split(",") if arguments.only else names:
+        gold = path_of(folder, f"{name}-{split}")
+        text = raw_text_of(gold)
+        scores = [official_f1(text_of(gold), tag(folder, name, text)) for tag in systems.values()]
+        cells = [f"{each[measure]:.2f}" for measure in _SHOWN for each in scores]
+        print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -7,11 +7,11 @@ by looking only forwards, so ranges that tile a file share out its bytes exactly
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from typing import BinaryIO
 
 from hmmcore.formats.base import RecordEnd
 from hmmcore.formats.parsing.faults import Fault
+from hmmcore.splitting.sections import WINDOW, forced_cuts
 
 # A record end has no more bytes than this before its blanks and its line feed.
 _LONGEST_OPENING = 16
@@ -39,7 +39,7 @@ class _EndFinder:
         text = self._carry + block
         found = self._find(text)
         cut = found.end() - len(self._carry) if found else 0
-        if self._run + len(block) > self._end.limit:
+        if self._run + len(block) > self._end.limit and not self._end.is_prose:
             first = self._first(text) if found else None
             reach = first.end() - len(self._carry) if first else len(block)
             if self._run + reach > self._end.limit:
@@ -61,8 +61,8 @@ def with_offsets(blocks: Iterable[bytes], offset: int = 0) -> Iterator[Piece]:
         offset += len(block)
 
 
-def whole_records(pieces: Iterable[Piece], end: RecordEnd) -> Iterator[Piece]:
-    """The same bytes, cut only where records end."""
+def whole_records(pieces: Iterable[Piece], end: RecordEnd) -> Iterator[tuple[int, bytes, bool]]:
+    """The same bytes, cut only where records end, and whether each part is what was left over."""
     finder = _EndFinder(end, last=True)
     held: list[bytes] = []
     start = 0
@@ -73,44 +73,40 @@ def whole_records(pieces: Iterable[Piece], end: RecordEnd) -> Iterator[Piece]:
             first = 0
             if offset - start > _LONG_RECORD and (found := re.search(end.pattern, block[:cut])):
                 first = found.end()
-                yield start, b"".join([*held, memoryview(block)[:first]])
+                yield start, b"".join([*held, memoryview(block)[:first]]), False
                 start, held = offset + first, []
             if first < cut:
-                yield start, b"".join([*held, memoryview(block)[first:cut]])
+                yield start, b"".join([*held, memoryview(block)[first:cut]]), False
             start, held = offset + cut, []
         held.append(block[cut:])
+        if end.is_prose and offset + len(block) - start > 2 * WINDOW:
+            data = b"".join(held)
+            # The last byte stays, so that the end of a file is always in what is left over.
+            cut = max(forced_cuts(data[:-1], start)[-1:], default=0)
+            if cut:
+                yield start, data[:cut], False
+            start, held = start + cut, [data[cut:]]
     if rest := b"".join(held):
-        yield start, rest
+        yield start, rest, True
 
 
-def owned_by_range(
-    file: BinaryIO, start: int, stop: int | None, end: RecordEnd, size: int
-) -> Iterator[Piece]:
-    if stop is not None and stop <= start:
-        return
-    file.seek(start)
-    pieces = with_offsets(_up_to_cut(file, start, stop, end, size), start)
-    if start:
-        finder = _EndFinder(end, last=False)
-        for offset, block in pieces:
-            if cut := finder.cut(offset, block):
-                pieces = chain([(offset + cut, block[cut:])], pieces)
-                break
-    yield from pieces
-
-
-def _up_to_cut(
-    file: BinaryIO, at: int, stop: int | None, end: RecordEnd, size: int
-) -> Iterator[bytes]:
-    while stop is None or at < stop:
-        block = file.read(size if stop is None else min(size, stop - at))
-        if not block:
-            return
-        at += len(block)
-        yield block
+def cut_after(file: BinaryIO, at: int, end: RecordEnd) -> int | None:
+    """The first record end that begins at or after an offset, or None if the file ends first."""
+    file.seek(at)
+    if end.is_prose:
+        data = file.read(-at % WINDOW + WINDOW + 1)
+        found = re.search(end.pattern, data[:-1])
+        cuts = [*([found.end()] if found else []), *forced_cuts(data[:-1], at)]
+        return at + min(cuts) if cuts else None
     finder = _EndFinder(end, last=False)
     for offset, block in with_offsets(iter(lambda: file.read(_STEP), b""), at):
         if cut := finder.cut(offset, block):
-            yield block[:cut]
-            return
+            return offset + cut
+    return None
+
+
+def blocks_between(file: BinaryIO, at: int, stop: int | None, size: int) -> Iterator[bytes]:
+    file.seek(at)
+    while block := file.read(size if stop is None else max(min(size, stop - at), 0)):
+        at += len(block)
         yield block

@@ -14,6 +14,7 @@ from hmmcore.formats.options import ReadOptions
 from hmmcore.formats.parsing.faults import Fault, FileFault
 from hmmcore.formats.parsing.scanning import lone_return
 from hmmcore.kernels.arrays import as_array
+from hmmcore.splitting.sections import forced_cuts
 from hmmcore.splitting.splitter import Splitter
 from hmmcore.text.batch import Batch
 
@@ -45,6 +46,7 @@ class Chunk:
         line: the number of its first line, or a way to work that out for an error.
         stored: about how many of the file's stored bytes it took, for showing progress.
         label: what the file is called in a new sentence ID.
+        is_last: whether the file ends with it.
     """
 
     name: str
@@ -56,6 +58,7 @@ class Chunk:
     gold: bool
     stored: int = 0
     label: str = ""
+    is_last: bool = True
 
     def batch(self) -> Batch:
         with located(self.name, self.data, self.line):
@@ -66,12 +69,14 @@ class Chunk:
         return self.skipping(Chunk._batch, reject)
 
     def _batch(self) -> Batch:
-        source = self.source(self.options, self.gold, lambda: Splitter.of(b""))
+        source = self.source(self.options, self.gold, Splitter.untrained)
         return replace(self.format.read(source).batch, source=self.name)
 
     def source(self, options: ReadOptions, gold: bool, splitter: Callable[[], Splitter]) -> Source:
         check_text(self.data)
-        return Source(self.data, self.label, self.offset, options, gold, splitter)
+        return Source(
+            self.data, self.label, self.offset, options, gold, splitter, is_last=self.is_last
+        )
 
     def skipping(
         self, work: Callable[[Chunk], _Result], reject: Callable[[Reject], object] | None
@@ -81,7 +86,8 @@ class Chunk:
             waiting = [(0, len(self.data), 0)]
             while waiting:
                 start, end, lines = waiting.pop()
-                part = replace(self, data=self.data[start:end], offset=self.offset + start)
+                data, is_last = self.data[start:end], self.is_last and end == len(self.data)
+                part = replace(self, data=data, offset=self.offset + start, is_last=is_last)
                 try:
                     result = work(part)
                 except Fault as fault:
@@ -97,11 +103,13 @@ class Chunk:
 
     def _middle(self) -> int:
         """A place between two records, or 0 if this is one record and nothing else."""
-        record_end = re.compile(self.format.record_end(self.options).pattern)
+        kind = self.format.record_end(self.options)
+        record_end = re.compile(kind.pattern)
         ends = [record_end.search(self.data, at) for at in (len(self.data) // 2, 0)]
         cuts = [self.format.preamble - self.offset, *(end.end() for end in ends if end)]
         if spare := record_end.match(b"\n" + self.data):  # Such as a second blank line.
             cuts.append(spare.end() - 1)
+        cuts += forced_cuts(self.data, self.offset) if kind.is_prose else []
         return next((cut for cut in cuts if 0 < cut < len(self.data)), 0)
 
     def _rejected(self, fault: Fault, lines_before: int) -> Reject:

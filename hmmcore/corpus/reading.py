@@ -6,7 +6,7 @@ from itertools import chain
 from posixpath import splitext
 from typing import BinaryIO
 
-from hmmcore.corpus.boundaries import owned_by_range, whole_records, with_offsets
+from hmmcore.corpus.boundaries import blocks_between, cut_after, whole_records, with_offsets
 from hmmcore.corpus.chunk import Chunk, check_text, located
 from hmmcore.corpus.labels import label_of
 from hmmcore.errors import InputError, one_of
@@ -66,19 +66,22 @@ def read_chunks(
         blocks = _text_blocks(file, name, options, _HEAD if ranged else size)
         format, head = _settle_format(blocks, name, options, gold)
         end = format.record_end(options)
-        if ranged:
-            pieces = owned_by_range(file, start, stop, end, size)
-        else:
-            pieces = with_offsets(chain(head, blocks))
-        line, read = 1, start
+        pieces, line, read = with_offsets(chain(head, blocks)), 1, start
         try:
-            for offset, data in whole_records(pieces, end):
+            if ranged:
+                begin = cut_after(file, start, end) if start else 0
+                if begin is None or (stop is not None and stop <= start):
+                    return
+                stop = None if stop is None else cut_after(file, stop, end)
+                pieces = with_offsets(blocks_between(file, begin, stop, size), begin)
+            for offset, data, is_rest in whole_records(pieces, end):
                 first = partial(_line_at, open_file, offset) if start else line
                 before, read = read, file.tell() if file.seekable() else offset + len(data)
-                yield Chunk(name, data, offset, first, format, options, gold, read - before, label)
+                facts = read - before, label, is_rest and stop is None
+                yield Chunk(name, data, offset, first, format, options, gold, *facts)
                 line += count_lines(as_array(data))
         except Fault as fault:
-            line = _line_at(open_file, fault.offset) if start else line
+            line = _line_at(open_file, fault.offset) if ranged else line
             raise InputError(f"{name}:{line}: {fault.message}") from None
 
 

@@ -5,6 +5,7 @@ import collections
 import numpy as np
 
 from hmmcore.counts.counts import Counts, check_tag_count
+from hmmcore.counts.sampling.sample import Sampler
 from hmmcore.counts.table import COUNTED, EDGE, GAP, NO_COUNTS, Shape, Table
 from hmmcore.errors import InputError
 from hmmcore.kernels.arrays import key_of
@@ -65,6 +66,7 @@ class Counter:
         self._untagged = 0
         self._columns: collections.Counter[str] = collections.Counter()
         self._sources: dict[str, collections.Counter[int]] = {}
+        self._sampler = Sampler()
 
     @property
     def entries(self) -> int:
@@ -84,6 +86,7 @@ class Counter:
         for shape, row, size in zip(COUNTED, keys, sizes, strict=True):
             self._pending[shape].append(row[:size])
         self._pending_size += sum(sizes)
+        self._sampler.add(batch)
         self._sentences += sentences
         self._untagged += len(words) - sizes[0]
         if batch.column != TAGS and sizes[0]:
@@ -112,6 +115,7 @@ class Counter:
                 source: {names[tag]: count for tag, count in found.items()}
                 for source, found in self._sources.items()
             },
+            self._sampler.sample(),
         )
         return counts.without_zeros() if self._untagged else counts
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from hmmcore.counts.sampling.sample import Sample
 from hmmcore.counts.table import CONTEXTS, GAP, NO_COUNTS, ROW_SHIFT, WORDS, Shape, Table
 from hmmcore.errors import InputError
 from hmmcore.kernels.compiled import I64
@@ -42,6 +43,7 @@ class Counts:
         untagged: how many words were left out for having no tag.
         columns: how many tags came from each CoNLL-U column.
         sources: by file, how many words have each tag. This is never stored.
+        sample: of the sentences, if they are a treebank's. It is stored apart, and is not negated.
     """
 
     words: bytes = b""
@@ -51,6 +53,7 @@ class Counts:
     untagged: int = 0
     columns: Mapping[str, int] = field(default_factory=dict)
     sources: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
+    sample: Sample = field(default_factory=Sample)
 
     def table(self, shape: Shape) -> Table:
         return self.tables.get(shape, NO_COUNTS)
@@ -98,6 +101,7 @@ class Counts:
             sum(part.untagged for part in parts),
             columns,
             sources,
+            Sample.merged(part.sample for part in parts),
         )
 
     def negated(self) -> "Counts":
@@ -125,6 +129,7 @@ class Counts:
             self.untagged,
             {column: count for column, count in self.columns.items() if count},
             self.sources,
+            self.sample,
         )
 
     def renumbered_tables(self, words: I64, tags: I64) -> dict[Shape, Table]:

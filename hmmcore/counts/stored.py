@@ -7,8 +7,7 @@ import numpy as np
 from hmmcore.counts.counts import Counts
 from hmmcore.counts.table import CONTEXTS, COUNTED, Table
 from hmmcore.files.container import Container
-from hmmcore.files.schema import ARRAY, INT, TEXT, Kind, map_of, record, tuple_of
-from hmmcore.kernels.arrays import as_array
+from hmmcore.files.schema import COMPRESSED, INT, TEXT, Kind, map_of, record, tuple_of
 from hmmcore.kernels.vocabulary import END
 
 
@@ -29,7 +28,7 @@ def _unpack_table(steps: Any, values: Any) -> Table:
 _SHAPES = {shape.name: shape for shape in COUNTED}
 _COUNTS = record(
     Counts,
-    words=Kind(as_array, lambda array: ARRAY.read(array).tobytes()),
+    words=COMPRESSED,
     tags=tuple_of(TEXT),
     tables=Kind(
         lambda tables: {shape.name: _pack_table(table) for shape, table in sorted(tables.items())},

@@ -16,6 +16,7 @@ from hmmcore.estimation.sequences.transitions import (
     smooth_bigrams,
     smooth_trigrams,
 )
+from hmmcore.estimation.splitting.fit import fit_splitting
 from hmmcore.estimation.words.discarding import choose_words, with_counts_of, word_information
 from hmmcore.estimation.words.endings import read_by_endings
 from hmmcore.estimation.words.fit_guess import fit_guess
@@ -58,12 +59,15 @@ class _Parts(NamedTuple):
 def estimate(counts: Counts, settings: Settings = _DEFAULTS) -> Model:
     """The model of these counts, condensed or not."""
     _require_tags(counts)
-    counts = in_model_order(condense(counts))
+    sample, counts = counts.sample, in_model_order(condense(counts))
     words = counts.table(WORDS)
     tag_counts = np.append(np.bincount(words.tag, words.values), counts.sentences).astype(np.int64)
     bigrams = smooth_bigrams(counts.table(TRIGRAMS), tag_counts)
     lexicon, totals = whole_lexicon(counts), word_totals(words, counts.word_count)
     make_parts = _paper_parts if settings.preset == "paper" else _default_parts
+    with ThreadPoolExecutor(1) as pool:
+        splitting = pool.submit(fit_splitting, sample, lexicon, totals)
+        parts = make_parts(counts, bigrams, lexicon, totals, settings)
     return Model(
         settings=settings,
         tags=counts.tags,
@@ -72,7 +76,8 @@ def estimate(counts: Counts, settings: Settings = _DEFAULTS) -> Model:
         sentences=counts.sentences,
         untagged=counts.untagged,
         tag_counts=tag_counts,
-        **make_parts(counts, bigrams, lexicon, totals, settings)._asdict(),
+        splitting=splitting.result(),
+        **parts._asdict(),
     )
 
 

@@ -24,6 +24,8 @@ def _plain(wanted: type, write: Callable[[Any], Any]) -> Kind:
 
 BOOL, INT, FLOAT, TEXT, BYTES = (_plain(each, each) for each in (bool, int, float, str, bytes))
 ARRAY = _plain(np.ndarray, np.asarray)
+#: Bytes as an array, which the container compresses.
+COMPRESSED = Kind(lambda data: np.frombuffer(data, np.uint8), lambda it: ARRAY.read(it).tobytes())
 #: For a value that its owner checks.
 AS_IT_IS = Kind(lambda value: value, lambda value: value)
 

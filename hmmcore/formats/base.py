@@ -8,7 +8,7 @@ import numpy as np
 
 from hmmcore.formats.options import ReadOptions, WriteOptions
 from hmmcore.formats.parsing.faults import Fault
-from hmmcore.kernels.compiled import I64
+from hmmcore.kernels.compiled import I64, Bools
 from hmmcore.splitting.splitter import Splitter
 from hmmcore.text.batch import Batch
 from hmmcore.text.results import Decoded
@@ -21,11 +21,13 @@ class RecordEnd(NamedTuple):
 
     `limit` is the most bytes in a record. It bounds a job's memory, which follows a record's words,
     so CoNLL-U, with a long row for each, may have more than formats where a byte can be a word.
+    `is_prose` says that a record also ends at each of `sections.forced_cuts`.
     """
 
     pattern: bytes
     name: str
     limit: int = 2 << 20
+    is_prose: bool = False
 
 
 LINE_END = RecordEnd(rb"\n", "a line feed")
@@ -40,6 +42,7 @@ class Source(NamedTuple):
         gold: whether the tags are wanted. A missing one is then a fault.
         splitter: gives the model's splitter. Only raw text calls it.
         upos_tags: whether the model's tags are those of Universal Dependencies.
+        is_last: whether the file ends with them.
     """
 
     data: bytes
@@ -50,6 +53,7 @@ class Source(NamedTuple):
     splitter: Callable[[], Splitter]
     writing: WriteOptions = WriteOptions()
     upos_tags: bool = False
+    is_last: bool = True
 
 
 class Parsed(NamedTuple):
@@ -58,13 +62,14 @@ class Parsed(NamedTuple):
     Attributes:
         places: for words' numbers, their offsets in the source, or else their records'.
         fill: writes tags into the source's own bytes, if its format has a place for them.
-        spaceless: whether it is certain that no word holds white space or a control character.
+        from_text: (words,), those that the splitter made, if any. They hold no control character,
+            and no white space but single spaces inside.
     """
 
     batch: Batch
     places: Callable[[I64], I64]
     fill: Callable[[Decoded], bytes] | None
-    spaceless: bool = False
+    from_text: Bools | None = None
 
     def fault(self, word: int, message: str) -> Fault:
         return Fault(int(self.places(np.array([word]))[0]), message)

@@ -13,7 +13,7 @@ from hmmcore.formats.parsing.spans import Spans
 from hmmcore.formats.writing.splicing import splice
 from hmmcore.kernels.arrays import as_array
 from hmmcore.kernels.compiled import I32, U8, kernel
-from hmmcore.text.batch import TAGS, Batch
+from hmmcore.text.batch import TAGS, Batch, Heads, Tokens
 from hmmcore.text.results import Decoded
 from hmmcore.text.tagset import BLANK_IS_VALUE, Column
 
@@ -33,6 +33,10 @@ class PlainFormat(Format):
     def unescaped(self, data: bytes, words: I32, tags: I32) -> tuple[bytes, I32, I32]:
         """The text and the spans as the file means them."""
         return data, words, tags
+
+    def running(self, data: bytes, spans: Spans) -> tuple[Tokens, Heads] | tuple[None, None]:
+        """How the words stood in running text, if the format says."""
+        return None, None
 
     def column(self, options: ReadOptions) -> Column | None:
         """The CoNLL-U column that the tags are in, if any."""
@@ -65,9 +69,10 @@ class PlainFormat(Format):
             if source.offset == 0:
                 _check_breaks(spans)
             column = self.column(source.options) or TAGS
+            tokens, heads = self.running(source.data, spans)
             if (source.options.default_column if column == TAGS else column) not in BLANK_IS_VALUE:
                 _clear_underscores(as_array(data), slots)
-            batch = Batch(data, words, spans.sentences, {column: slots}, column)
+            batch = Batch(data, words, spans.sentences, {column: slots}, column, tokens, heads)
 
         def fill(found: Decoded) -> bytes:
             self._check_slots(source, parsed, slots, found)
@@ -119,7 +124,8 @@ class PlainFormat(Format):
         data, words = parsed.batch.data, parsed.batch.words
         marked = np.zeros(256, np.uint8)
         marked[list(reserved)] = 1
-        bad = [] if parsed.spaceless else [_first_marked(as_array(data), words, marked)]
+        plain = parsed.from_text is not None and parsed.from_text.all()
+        bad = [] if plain else [_first_marked(as_array(data), words, marked)]
         meant = self.unescaped(data, words, words[:0])[1]
         if meant is not words:
             bad += np.flatnonzero((meant != words).any(axis=1))[:1].tolist()

@@ -6,15 +6,12 @@ from hmmcore.formats.base import BLANK_LINE, LINE_END, Format, Parsed, RecordEnd
 from hmmcore.formats.conllu.format import Conllu
 from hmmcore.formats.options import ReadOptions
 from hmmcore.formats.parsing.faults import Fault, FileFault, refuse_untagged
-from hmmcore.splitting.characters import LONG_WORD
+from hmmcore.kernels.compiled import I64
+from hmmcore.splitting.sections import forced_cuts
 from hmmcore.splitting.splitter import UnsegmentedError
 
 _HEAD = 1 << 12
-# The places where the splitter ends a sentence whatever follows, and looks no further.
-_SURE_END = RecordEnd(
-    rb"(?:\n|[a-z\x80-\xff]{%d}[.!?])[ \t\r]*\n" % LONG_WORD,
-    f"{BLANK_LINE.name} or pass `sentence_per_line`",
-)
+PROSE = BLANK_LINE._replace(is_prose=True)
 
 
 class Text(Format):
@@ -24,7 +21,7 @@ class Text(Format):
     ends_at_blank_line = True
 
     def record_end(self, options: ReadOptions) -> RecordEnd:
-        return LINE_END if options.sentence_per_line else _SURE_END
+        return LINE_END if options.sentence_per_line else PROSE
 
     def read(self, source: Source) -> Parsed:
         if source.gold:
@@ -33,9 +30,20 @@ class Text(Format):
             lines = source.data[:_HEAD].decode(errors="ignore").lstrip("\ufeff").splitlines()
             if Conllu().fits(lines, source.options):
                 raise FileFault(0, "this looks like CoNLL-U. Pass `format='conllu'`, or text.")
+        per_line = source.options.sentence_per_line
         try:
-            batch = source.splitter().split(source.data, source.options.sentence_per_line)
+            batch = source.splitter().split(
+                source.data, per_line, forced_cuts(source.data, source.offset)
+            )
         except UnsegmentedError as error:
             raise Fault(error.offset, str(error)) from None
-        places = batch.words[:, 0]
-        return Parsed(batch, lambda words: places[words].astype(np.int64), None, spaceless=True)
+        tokens = batch.tokens
+        assert tokens is not None
+        if not source.is_last and batch.word_count:
+            tokens.glued[-1] = tokens.spans[-1, 1] == len(source.data)
+
+        def places(words: I64) -> I64:
+            owners = tokens.words.searchsorted(words.astype(np.int32), "right") - 1
+            return np.asarray(tokens.spans[owners, 0], np.int64)
+
+        return Parsed(batch, places, None, np.ones(batch.word_count, bool))

@@ -5,21 +5,24 @@ import itertools
 from hmmcore.inspection.parameters import whole_words
 from hmmcore.kernels.vocabulary import unpack
 from hmmcore.model.model import Model
-from hmmcore.splitting.splitter import Splitter
+from hmmcore.splitting.splitter import Splitter, encoded
 from hmmcore.text.spelling import plain
 
 
 def as_seen(model: Model, text: str) -> str:
     """The text with each word that is not whole as `-ending` or, if it is guessed, as `[word]`."""
     whole = set(itertools.compress(unpack(model.lexicon.words), whole_words(model)))
+    data = encoded(text)
+    batch = Splitter.of(model).split(data)
     pieces, done = [], 0
-    for word in itertools.chain(*Splitter.of(model.lexicon.words).sentences(text)):
-        start = text.index(word, done)
+    for word, (start, end) in zip(
+        itertools.chain(*batch.word_lists()), batch.word_places().tolist(), strict=True
+    ):
         spelled = plain(word.encode())
         seen = word if spelled in whole else _reduced(spelled.decode(), model)
-        pieces += [text[done:start], seen]
-        done = start + len(word)
-    return "".join(pieces) + text[done:]
+        pieces += [data[done:start].decode() if start >= done else " ", seen]
+        done = end
+    return "".join(pieces) + data[done:].decode()
 
 
 def _reduced(word: str, model: Model) -> str:

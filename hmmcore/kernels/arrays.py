@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hmmcore.kernels.compiled import F64, I64, U8, Bools
+from hmmcore.kernels.compiled import F64, I32, I64, U8, Bools
 
 FIELD_BITS = 12
 
@@ -16,9 +16,9 @@ def lookup(keys: I64, values: NDArray[Any], wanted: I64) -> F64:
     return np.where(np.append(keys, -1)[at] == wanted, np.append(values, 0.0)[at], 0.0)
 
 
-def ranges(starts: I64, sizes: I64) -> I64:
+def ranges(starts: I32 | I64, sizes: I32 | I64) -> I64:
     """The positions from each start on, `sizes` of them each."""
-    shifts: I64 = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes)
+    shifts: I64 = np.repeat(starts - (np.cumsum(sizes, dtype=np.int64) - sizes), sizes)
     return shifts + np.arange(len(shifts))
 
 

@@ -49,6 +49,21 @@ def put(typing_context: Any, array: Any, index: Any, value: Any) -> Any:
 
 
 @intrinsic
+def put_all(typing_context: Any, array: Any, index: Any, values: Any) -> Any:
+    """`array.flat[index : index + len(values)] = values`. A loop over a tuple would branch."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        first = _address(context, builder, array, arguments[0], arguments[1], len(values))
+        for number, kind in enumerate(values):
+            value = builder.extract_value(arguments[2], number)
+            place = builder.gep(first, [cgutils.intp_t(number)])
+            builder.store(context.cast(builder, value, kind, array.dtype), place)
+        return context.get_dummy_value()
+
+    return types.void(array, types.int64, values), build
+
+
+@intrinsic
 def pick(typing_context: Any, condition: Any, chosen: Any, otherwise: Any) -> Any:
     """`chosen if condition else otherwise`, which LLVM may not turn into a branch."""
 

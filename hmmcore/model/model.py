@@ -12,7 +12,7 @@ import numpy as np
 from hmmcore.errors import ArtifactError
 from hmmcore.files.container import write_atomically
 from hmmcore.kernels.compiled import I64
-from hmmcore.model.parts import Context, Endings, Guess, Lexicon, Scoring, Transitions
+from hmmcore.model.parts import Context, Endings, Guess, Lexicon, Scoring, Splitting, Transitions
 from hmmcore.model.rows import require
 from hmmcore.model.stored import FORMAT
 from hmmcore.settings import Settings
@@ -44,6 +44,7 @@ class Model:
     guess: Guess | None
     endings: Endings | None
     scoring: Scoring
+    splitting: Splitting
 
     def __repr__(self) -> str:
         return f"<Model: {len(self.tags)} tags, trained on {self.tokens:,} words>"
@@ -106,6 +107,7 @@ class Model:
             raise ValueError("its parts do not fit its preset")
         stand_in.check(len(self.tags))
         self.scoring.check(len(self.tags))
+        self.splitting.check()
         return self
 
 

@@ -26,6 +26,23 @@ from hmmcore.settings import Settings
 
 _ROWS = record(Rows, sizes=ARRAY, columns=ARRAY, values=ARRAY)
 _BACKOFF = record(Backoff, keys=ARRAY, leftover=ARRAY, bonuses=_ROWS, weight=FLOAT)
+_CLASSIFIER = record(parts.Classifier, situations=ARRAY, weights=ARRAY, trust=INT)
+_SPLITTING = record(
+    parts.Splitting,
+    gaps=_CLASSIFIER,
+    ends=_CLASSIFIER,
+    readings=_CLASSIFIER,
+    expansions=record(
+        parts.Expansions,
+        keys=ARRAY,
+        rules=ARRAY,
+        shares=ARRAY,
+        margins=ARRAY,
+        sizes=ARRAY,
+        words=ARRAY,
+        literals=BYTES,
+    ),
+)
 
 _MODEL = record(
     dict,
@@ -69,6 +86,7 @@ _MODEL = record(
         most_coverage=FLOAT,
         sharpness=FLOAT,
     ),
+    splitting=_SPLITTING,
 )
 
 
@@ -95,6 +113,7 @@ def _from_version_1(fields: dict[str, Any]) -> None:
             "sharpness": 1.0,
         }
     fields["scoring"] = dict(scoring, log_priors=log_priors.astype("f4"), most_coverage=0.9999)
+    fields["splitting"] = _SPLITTING.write(parts.Splitting.empty())
 
 
 FORMAT = Container("model", "Copy it again, or train a new one.", _MODEL, (_from_version_1,))

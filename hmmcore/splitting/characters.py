@@ -1,36 +1,42 @@
 """UTF-8 as characters that a reader would see: each one's kind, plain code and place."""
 
 import unicodedata
+import zlib
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from hmmcore.kernels.compiled import I32, U8, inlined, int64, kernel
+from hmmcore.kernels.compiled import I32, I64, U8, inlined, kernel
+from hmmcore.kernels.intrinsics import item, put
 
-# The order matters: white space, then what words are made of, then punctuation and symbols.
-SPACE, BREAK = 1, 2
-LOWER, UPPER, CASELESS, UNSPACED, DIGIT = range(3, 8)
-STOP, CLOSER, SYMBOL = range(8, 11)
+#: Scripts that are written without spaces, by the first word of their letters' Unicode names.
+_UNSPACED_SCRIPTS = (
+    ("CJK", "IDEOGRAPHIC"),
+    *((name,) for name in ("HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN")),
+)
+# The order matters: white space, what words between spaces are made of, a kind for each of those
+# scripts, and then punctuation and symbols.
+SPACE, BREAK, LOWER, UPPER, CASELESS, DIGIT, UNSPACED = range(1, 8)
+STOP, CLOSER, SYMBOL = range(15, 18)
 # These never reach `Characters`.
-_UNSEEN, _LINE_FEED, _NO_BREAK, _COMBINING, _INVISIBLE = 0, 11, 12, 13, 14
-
-#: A line that ends with a stop after this many small letters always ends a sentence: no
-#: abbreviation is so long. That lets a file with no blank lines be cut without a model.
-LONG_WORD = 10
+_UNSEEN, _LINE_FEED, _NO_BREAK, _COMBINING, _INVISIBLE = 0, 18, 19, 20, 21
 
 _STOPS = ".!?…‼⁇⁈⁉。．！？؟۔।॥։።"
-_UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN")
 _PAGE = 128
 _KIND_BITS = 8
-# Each code point's plain code and kind. A page is filled in when a text first needs it.
+_CODE_MASK = (1 << 23) - 1
+# Each code point's code and kind. A page is filled in when a text first needs it.
 _TABLE = np.zeros(0x110000, np.int32)
 
 
 class Characters(NamedTuple):
-    """A text's characters, each with its accents, and then one BREAK.
+    """A text's characters, each with its accents, between two BREAKs.
+
+    A run of white space is one SPACE, or one BREAK if a sentence must end there.
 
     Attributes:
-        codes: the code point in lower case and without accents. Every digit is `0`.
+        codes: the code point in lower case, plus a hash of each accent. Every digit is `0`.
         offsets: where it starts in the UTF-8.
     """
 
@@ -40,10 +46,11 @@ class Characters(NamedTuple):
 
 
 def characters_of(data: bytes, sentence_per_line: bool = False) -> Characters:
-    room = len(data) + 1
+    room = len(data) + 2
     text = Characters(np.empty(room, np.uint8), np.empty(room, np.int32), np.empty(room, np.int32))
     array = np.frombuffer(data, np.uint8)
-    at = count = 0
+    text.kinds[0], text.codes[0], text.offsets[0] = BREAK, 0x20, 0
+    at, count = 0, 1
     while True:
         at, count, unseen = _read(array, at, count, _TABLE, sentence_per_line, text)
         if unseen < 0:
@@ -53,11 +60,35 @@ def characters_of(data: bytes, sentence_per_line: bool = False) -> Characters:
         _TABLE[first : first + _PAGE] = [_code(each) << _KIND_BITS | _kind(each) for each in page]
 
 
+def character_spans(text: Characters, spans: I32 | I64) -> I64:
+    """From spans of bytes. Those that hold no visible character come out empty, or as a space."""
+    return (text.offsets[1:].searchsorted(spans) + 1).clip(max=len(text.kinds) - 1)
+
+
+def with_breaks(text: Characters, places: Sequence[int]) -> Characters:
+    """With a BREAK at each of some rising offsets. It has no width if no white space is there."""
+    at = text.offsets.searchsorted(np.array(places, np.int32)).clip(1, len(text.kinds) - 1)
+    at -= text.kinds[at - 1] <= BREAK
+    spaced = text.kinds[at] <= BREAK
+    text.kinds[at[spaced]] = BREAK
+    at = np.unique(at[~spaced])
+    kinds, codes, offsets = text
+    return Characters(
+        np.insert(kinds, at, BREAK), np.insert(codes, at, 0x20), np.insert(offsets, at, offsets[at])
+    )
+
+
 def _code(character: str) -> int:
     if character.isdecimal():
         return ord("0")
-    parts = unicodedata.normalize("NFD", character.replace("’", "'").lower())
-    return ord(parts[0] if all(map(unicodedata.combining, parts[1:])) else character)
+    kind = _kind(character)
+    if kind in (SPACE, _LINE_FEED, _NO_BREAK, _INVISIBLE):
+        return ord(" ")
+    parts = unicodedata.normalize("NFD", character.replace("’", "'").replace("İ", "i").lower())
+    # A sum is the same for composed and decomposed letters, and for accents in any order.
+    accents = parts if kind == _COMBINING else parts[1:]
+    base = 0 if kind == _COMBINING else ord(parts[0])
+    return base + sum(zlib.crc32(accent.encode()) for accent in accents) & _CODE_MASK
 
 
 def _kind(character: str) -> int:
@@ -71,8 +102,9 @@ def _kind(character: str) -> int:
     if category[0] == "M" or "\U0001f3fb" <= character <= "\U0001f3ff":  # These are skin tones.
         return _COMBINING
     if category[0] == "L":
-        if unicodedata.name(character, "").startswith(_UNSPACED_SCRIPTS):
-            return UNSPACED
+        for kind, names in enumerate(_UNSPACED_SCRIPTS, UNSPACED):
+            if unicodedata.name(character, "").startswith(names):
+                return kind
         return LOWER if category == "Ll" else UPPER if category in ("Lu", "Lt") else CASELESS
     if character in _STOPS:
         return STOP
@@ -87,16 +119,8 @@ def is_wordlike(kind: int) -> bool:
 
 
 @inlined
-def _after_long_word_and_stop(data: U8, line_feed: int) -> bool:
-    at = line_feed - 1
-    while at >= 0 and (data[at] == 0x20 or data[at] == 0x09 or data[at] == 0x0D):
-        at -= 1
-    if at < LONG_WORD or not (data[at] == 0x2E or data[at] == 0x21 or data[at] == 0x3F):
-        return False
-    small = 0
-    for before in range(at - LONG_WORD, at):
-        small += (data[before] >= 0x80) | ((data[before] >= 0x61) & (data[before] <= 0x7A))
-    return small == LONG_WORD
+def is_unspaced(kind: int) -> bool:
+    return (kind >= UNSPACED) & (kind < STOP)
 
 
 @kernel
@@ -105,45 +129,52 @@ def _read(
 ) -> tuple[int, int, int]:
     """Go on from byte `at` and character `count`. Returns both, and a point that `table` lacks."""
     kinds, codes, offsets = text
+    previous = item(kinds, count - 1)
     while at < len(data):
-        point = int64(data[at])
+        point = item(data, at)
         following = at + 1
         if point >= 0x80:
             point &= 0x1F if point < 0xE0 else 0x0F if point < 0xF0 else 0x07
             while following < len(data) and data[following] & 0xC0 == 0x80:
                 point = point << 6 | (data[following] & 0x3F)
                 following += 1
-        entry = table[point]
-        kind = entry & ((1 << _KIND_BITS) - 1)
-        if kind == _UNSEEN:
-            return at, count, point
-        if kind >= SYMBOL:
-            previous = int64(kinds[count - 1]) if count else SPACE
+        entry = item(table, point)
+        kind, code = entry & ((1 << _KIND_BITS) - 1), entry >> _KIND_BITS
+        if kind >= SYMBOL or kind == _UNSEEN:
+            if kind == _UNSEEN:
+                return at, count, point
             if kind == _LINE_FEED:
-                ends = per_line or _only_space_on_line(kinds, codes, count)
-                kind = BREAK if ends or _after_long_word_and_stop(data, at) else SPACE
+                blank = previous <= BREAK and _has_line_feed(data, offsets[count - 1], at)
+                kind = BREAK if per_line or blank else SPACE
             elif kind == _NO_BREAK:
                 in_number = following < len(data) and 0x30 <= data[following] <= 0x39
                 kind = DIGIT if previous == DIGIT and in_number else SPACE
             elif previous > BREAK and (kind != SYMBOL or _follows_joiner(data, at)):
+                codes[count - 1] = codes[count - 1] + code * (kind != _INVISIBLE) & _CODE_MASK
                 at = following
                 continue
             else:
                 kind = SPACE if kind == _INVISIBLE else SYMBOL
-        kinds[count], codes[count], offsets[count] = kind, entry >> _KIND_BITS, at
-        count += 1
+        if max(kind, previous) <= BREAK:
+            previous = kinds[count - 1] = max(kind, previous)
+        else:
+            put(kinds, count, kind)
+            put(codes, count, code)
+            put(offsets, count, at)
+            count, previous = count + 1, kind
         at = following
-    kinds[count], codes[count], offsets[count] = BREAK, 0, at
-    return at, count + 1, -1
+    if previous > BREAK:
+        codes[count], offsets[count] = 0x20, at
+        count += 1
+    kinds[count - 1] = BREAK
+    return at, count, -1
 
 
 @inlined
-def _only_space_on_line(kinds: U8, codes: I32, count: int) -> bool:
-    while count and kinds[count - 1] <= BREAK:
-        count -= 1
-        if codes[count] == 0x0A:
-            return True
-    return False
+def _has_line_feed(data: U8, start: int, end: int) -> bool:
+    while end > start and data[end - 1] != 0x0A:
+        end -= 1
+    return end > start
 
 
 @inlined

@@ -1,61 +1,160 @@
-"""The splitter. It has no word list or rule for one language: the lexicon stands in for both."""
+"""The splitter. It has no word list or rule for one language: the model stands in for both."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from hmmcore.errors import InputError
-from hmmcore.splitting.characters import characters_of
-from hmmcore.splitting.habits import Habits
-from hmmcore.splitting.sentences import split
-from hmmcore.text.batch import Batch, Tokens
+from hmmcore.kernels.compiled import I32, I64, Bools
+from hmmcore.model.model import Model
+from hmmcore.model.parts import Splitting
+from hmmcore.splitting.characters import (
+    STOP,
+    UNSPACED,
+    Characters,
+    characters_of,
+    with_breaks,
+)
+from hmmcore.splitting.deciding.ends import find_ends
+from hmmcore.splitting.deciding.gaps import cuts_by, gap_questions, tokens_of
+from hmmcore.splitting.deciding.linear import Judge, Questions
+from hmmcore.splitting.deciding.readings import RuleFinder, reading_questions
+from hmmcore.splitting.pieces import END, MARGIN, PROFILE, START, room_for
+from hmmcore.splitting.proposing.compounds import join_known_words
+from hmmcore.splitting.proposing.habits import Habits
+from hmmcore.splitting.proposing.units import SEVERAL_WORDS, find_units
+from hmmcore.splitting.sections import WINDOW, forced_cuts
+from hmmcore.splitting.spelling_out import WHOLE, Rules, spell_out, with_plain_spaces
+from hmmcore.text.batch import Batch
 
-_MAX_BYTES = 2**31 - 2
+_MAX_BYTES = 2**30
+_BETWEEN_TEXTS = b"\n\n"
 
 
 class UnsegmentedError(InputError):
-    """Text in a script that has no spaces, at a byte `offset`."""
+    """A script without spaces that the model does not know, at a byte `offset` and in a `text`."""
 
-    offset = 0
+    offset = text = 0
+
+
+def units_of(text: Characters, habits: Habits) -> tuple[I32, Questions, bool]:
+    """The units, the questions after them, and whether any is a run that cannot be split."""
+    room = MARGIN * len(text.kinds)
+    units, cuts = room_for(room), np.empty(room, bool)
+    count, foreign = find_units(text, habits, units, cuts)
+    units, cuts = units[:count], cuts[:count]
+    evidence = join_known_words(text, habits, units, cuts)
+    return units, gap_questions(text, habits, units, cuts, evidence), foreign
 
 
 class Splitter(NamedTuple):
     """Threads may share one."""
 
     habits: Habits
+    gaps: Judge
+    ends: Judge
+    readings: Judge
+    finder: RuleFinder
+    rules: Rules
 
     @classmethod
-    def of(cls, lexicon: bytes) -> "Splitter":
-        """From a corpus's packed words, the most frequent first."""
-        return cls(Habits.of(lexicon))
+    def of(cls, model: Model) -> "Splitter":
+        return cls.made(Habits.of(model.lexicon.words, model.lexicon.usual[:, 0]), model.splitting)
+
+    @classmethod
+    def untrained(cls, words: bytes = b"") -> "Splitter":
+        """From packed words alone, the most frequent first."""
+        return cls.made(Habits.of(words, np.zeros(len(words), np.uint16)), Splitting.empty())
+
+    @classmethod
+    def made(cls, habits: Habits, learned: Splitting) -> "Splitter":
+        judges = map(Judge.of, (learned.gaps, learned.ends, learned.readings))
+        return cls._make(
+            (habits, *judges, RuleFinder.of(learned.expansions), Rules.of(learned.expansions))
+        )
 
     def sentences(self, text: str, sentence_per_line: bool = False) -> list[list[str]]:
-        if not isinstance(text, str):
-            raise TypeError(f"expected a string of raw text, found {text!r:.60}.")
-        try:
-            return self.split(text.encode(), sentence_per_line).word_lists()
-        except UnicodeEncodeError as error:
-            raise InputError(
-                f"character {error.start} is a lone surrogate. "
-                "Decode the text with its own encoding."
-            ) from None
+        return self.split(encoded(text), sentence_per_line).word_lists()
 
-    def split(self, data: bytes, sentence_per_line: bool = False) -> Batch:
-        """The sentences of valid UTF-8. Every visible character is in exactly one word."""
+    def split(
+        self,
+        data: bytes,
+        sentence_per_line: bool = False,
+        breaks: Sequence[int] | None = None,
+        strict: bool = True,
+    ) -> Batch:
+        """The sentences of valid UTF-8. Every visible character is in exactly one token.
+
+        Args:
+            breaks: its `forced_cuts`, if it is not one whole text.
+            strict: whether to refuse a sentence in a script that the model cannot split.
+        """
         if len(data) > _MAX_BYTES:
-            raise InputError("this text is longer than 2 GB. Pass less at a time.")
-        text = characters_of(data, sentence_per_line)
-        words = np.empty((len(text.kinds), 2), np.int32)
-        sentences = np.zeros(len(text.kinds) + 1, np.int32)
-        count, ends, unsegmented = split(text, self.habits, sentence_per_line, words, sentences)
-        if unsegmented >= 0:
-            example = data[unsegmented : unsegmented + 36].decode(errors="ignore").split()[0]
+            raise InputError("this text is longer than 1 GB. Pass less at a time.")
+        text, habits = characters_of(data, sentence_per_line), self.habits
+        if not sentence_per_line and (breaks := forced_cuts(data) if breaks is None else breaks):
+            text = with_breaks(text, breaks)
+        units, gaps, foreign = units_of(text, habits)
+        cuts = np.empty(len(units), bool)
+        cuts_by(text, units, self.gaps.scores(gaps), cuts)
+        tokens = tokens_of(text, habits, units, cuts)
+        if sentence_per_line:
+            ends = np.append(tokens[1:, START] == tokens[1:, END], True)
+        else:
+            ends = find_ends(text, habits, tokens, self.ends)
+        if foreign and strict:
+            self._check_scripts(data, text, tokens, ends)
+        batch = spell_out(data, text, tokens, ends, self.rules, self._rules_for(text, tokens))
+        inner = units[np.flatnonzero(~cuts), END]
+        return with_plain_spaces(batch, text, inner) if len(inner) else batch
+
+    def split_each(self, texts: Sequence[bytes], sentence_per_line: bool) -> tuple[Batch, I64]:
+        """The sentences of many texts at once, and where each text starts in the batch's data."""
+        starts = np.cumsum([0, *(len(text) + len(_BETWEEN_TEXTS) for text in texts)])
+        long = np.flatnonzero(np.diff(starts) > WINDOW).tolist()
+        breaks = [starts[n] + cut for n in long for cut in forced_cuts(texts[n])]
+        try:
+            return self.split(_BETWEEN_TEXTS.join(texts), sentence_per_line, breaks), starts
+        except UnsegmentedError as error:
+            error.text = int(starts.searchsorted(error.offset, "right")) - 1
+            raise
+
+    def _rules_for(self, text: Characters, tokens: I32) -> I32:
+        """Each token's best reading."""
+        chosen = np.full(len(tokens), WHOLE, np.int32)
+        readings, questions = reading_questions(text, self.habits, tokens, self.finder)
+        if len(readings.tokens):
+            scores = self.readings.scores(questions)
+            order = np.flatnonzero(scores > 0)
+            order = order[np.argsort(scores[order], kind="stable")]
+            chosen[readings.tokens[order]] = self.finder.rules[readings.entries[order]]
+        return chosen
+
+    def _check_scripts(self, data: bytes, text: Characters, tokens: I32, ends: Bools) -> None:
+        """Refuse a sentence that is mostly unknown runs of a script that the model cannot split."""
+        sizes, kinds = tokens[:, END] - tokens[:, START], text.kinds[tokens[:, START]].astype(int)
+        foreign = (kinds >= UNSPACED) & (kinds < STOP) & (self.habits.scripts >> kinds & 1 == 0)
+        foreign &= (sizes >= SEVERAL_WORDS) & (tokens[:, PROFILE] == 0)
+        sentences: I64 = np.cumsum(ends) - ends
+        mostly = 2 * np.bincount(sentences, sizes * foreign) > np.bincount(sentences, sizes + 1)
+        if (refused := foreign & mostly[sentences]).any():
+            offset = int(text.offsets[tokens[refused.argmax(), START]])
+            example = data[offset : offset + 36].decode(errors="ignore").split()[0]
             error = UnsegmentedError(
-                f"{example!r} is in a script written without spaces, so it needs segmenting first. "
-                "Put spaces between its words with a word segmenter for the language."
+                f"{example!r} is in a script written without spaces, which this model cannot "
+                "split. Use a model of that language, or put spaces between the words."
             )
-            error.offset = unsegmented
+            error.offset = offset
             raise error
-        tokens = Tokens.apart(words[:count])
-        tokens.glued[:-1] = tokens.spans[:-1, 1] == tokens.spans[1:, 0]
-        return Batch(data, tokens.spans, sentences[: ends + 1], tokens=tokens)
+
+
+def encoded(text: str) -> bytes:
+    if not isinstance(text, str):
+        raise TypeError(f"expected a string of raw text, found {text!r:.60}.")
+    try:
+        return text.encode()
+    except UnicodeEncodeError as error:
+        raise InputError(
+            f"character {error.start} is a lone surrogate. Decode the text with its own encoding."
+        ) from None

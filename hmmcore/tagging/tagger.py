@@ -11,7 +11,7 @@ import numpy as np
 from hmmcore.decoding.engine import Engine
 from hmmcore.errors import InputError
 from hmmcore.model.model import Model
-from hmmcore.splitting.splitter import Splitter
+from hmmcore.splitting.splitter import Splitter, encoded
 from hmmcore.tagging.user_lexicon import LexiconSource, UserLexicon
 from hmmcore.text.lists import as_lists, batch_of, tag_lists
 from hmmcore.text.results import MAX_ANALYZED, Analysis, check_n_best, fixed_tags
@@ -48,7 +48,7 @@ class Tagger:
 
     @cached_property
     def splitter(self) -> Splitter:
-        return Splitter.of(self.model.lexicon.words)
+        return Splitter.of(self.model)
 
     def predict(self, sentences: Iterable[Sequence[str]]) -> list[list[str]]:
         """The tags of each sentence's words."""
@@ -74,7 +74,9 @@ class Tagger:
 
     def tag_text(self, text: str, sentence_per_line: bool = False) -> list[list[tuple[str, str]]]:
         """A raw text's sentences, split as the training corpus was, with each word's tag."""
-        return self.tag_sents(self.splitter.sentences(text, sentence_per_line))
+        batch = self.splitter.split(encoded(text), sentence_per_line)
+        sentences = zip(batch.word_lists(), tag_lists(self.decode(batch)), strict=True)
+        return [list(zip(*each, strict=True)) for each in sentences]
 
     def tag_sents(self, sentences: Iterable[Sequence[str]]) -> list[list[tuple[str, str]]]:
         lists = as_lists(sentences)

@@ -1,5 +1,6 @@
 """Sentences as flat arrays: what every format and every Python list becomes."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
@@ -37,9 +38,17 @@ class Tokens(NamedTuple):
         starts = self.words[first : last + 1] - words.start
         return Tokens(self.spans[first:last], starts, self.glued[first:last])
 
-    def word_places(self) -> I32:
-        """(words, 2), the span of each word's token."""
-        return self.spans.repeat(np.diff(self.words), axis=0)
+
+class Heads(NamedTuple):
+    """What a treebank says above its sentences.
+
+    Attributes:
+        opens: (sentences,), which start a paragraph.
+        ids: (sentences, 2), the span of each one's ID, which may be empty.
+    """
+
+    opens: Bools
+    ids: I32
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +63,7 @@ class Batch:
             There are none when the text is read for tagging.
         column: the one that holds the tags: a column of CoNLL-U, or else TAGS.
         tokens: where the words stand, if they are of running text.
+        heads: for a treebank.
         source: the name of the file that it was read from, if any.
     """
 
@@ -63,6 +73,7 @@ class Batch:
     columns: Mapping[str, I32] = field(default_factory=dict)
     column: str = TAGS
     tokens: Tokens | None = None
+    heads: Heads | None = None
     source: str | None = None
 
     @property
@@ -80,6 +91,30 @@ class Batch:
     def word_lists(self) -> list[list[str]]:
         words = [self.data[start:end].decode() for start, end in self.words.tolist()]
         return [words[first:last] for first, last in pairwise(self.sentences.tolist())]
+
+    def word_places(self) -> I32:
+        """(words, 2), each one's span if its token is just its words, and else the token's."""
+        if self.tokens is None:
+            return self.words.copy()
+        spans, starts = self.tokens.spans, self.tokens.words
+        if len(spans) == self.word_count:
+            return spans.copy()
+        sizes = np.diff(starts)
+        places = spans.repeat(sizes, axis=0)
+        inside = self.words[:, 1] <= places[:, 1]
+        spelt = np.add.reduceat((self.words[:, 1] - self.words[:, 0]) * inside, starts[:-1])
+        tiled = (spelt == spans[:, 1] - spans[:, 0]) & np.logical_and.reduceat(inside, starts[:-1])
+        return np.where(tiled.repeat(sizes)[:, None], self.words, places)
+
+    def respelt(self, chosen: I64, pattern: str, replacement: str) -> "Batch":
+        """With a regular expression replaced in some words."""
+        if not len(chosen):
+            return self
+        old = (self.data[start:end].decode() for start, end in self.words[chosen].tolist())
+        new = [re.sub(pattern, replacement, word).encode() for word in old]
+        bounds, words = np.cumsum([len(self.data), *map(len, new)]), self.words.copy()
+        words[chosen, 0], words[chosen, 1] = bounds[:-1], bounds[1:]
+        return replace(self, data=self.data + b"".join(new), words=words)
 
     def per_sentence(self, marked: Bools) -> I64:
         """How many of each sentence's words are marked."""
@@ -99,6 +134,7 @@ class Batch:
                 sentences=starts[first : last + 1] - starts[first],
                 columns={name: spans[words] for name, spans in self.columns.items()},
                 tokens=self.tokens and self.tokens.of_words(words),
+                heads=self.heads and Heads._make(each[first:last] for each in self.heads),
             )
             parts.append((part, words, slice(first, last)))
         return parts

@@ -8,7 +8,7 @@ _NAMED = 5
 _ARGUMENT = re.compile(
     r"""(?<!\w)(?:'[^'\n]*'|"[^"\n]*")|"""
     "`(format|encoding|tag_column|separator|sentence_per_line|field|tags_field|output_format"
-    "|confidence|n_best|preset|whole_words|ending_length|strategy)(?:=([^`]+))?`"
+    "|confidence|n_best|preset|whole_words|ending_length|strategy|raw)(?:=([^`]+))?`"
 )
 
 

@@ -1,6 +1,6 @@
 """Feed damaged files and artifacts to compiled code that checks its indexes.
 
-    NUMBA_BOUNDSCHECK=1 python tests/fuzzing/fuzz.py --rounds 50000
+    NUMBA_BOUNDSCHECK=1 PYTHONPATH=tests/support python tests/fuzzing/fuzz.py --rounds 50000
 
 A finding is any exception but a TaggerError, or output that reads back with other words. Each is
 printed with the `--first` that repeats it.
@@ -16,25 +16,32 @@ import traceback
 import warnings
 from collections import Counter
 from itertools import pairwise
-from pathlib import Path
 
 import numba
 import numpy as np
 
 import hmmcore
+import treebanks
+from hmmcore.corpus import boundaries
 from hmmcore.corpus.reading import read_chunks
 from hmmcore.errors import TaggerError
+from hmmcore.estimation.estimate import estimate
+from hmmcore.evaluation.raw.score import score_raw
 from hmmcore.formats import ReadOptions
 from hmmcore.formats.choosing import FORMATS, output_format
 from hmmcore.formats.options import WriteOptions
 from hmmcore.model.stored import FORMAT
+from hmmcore.splitting import sections, splitter
+from hmmcore.splitting.running import running_text
 from hmmcore.tagging.chunks import ChunkTagger
 
-SAMPLE = Path(__file__).parents[2] / "pipelines" / "tagbeam" / "sample" / "train.pos"
 PROSE = "Mr. O'Neil can't pay 3.5mm (www.a.org/x_(y)), a.b@c.org!\n\"So extraordinary.\"\n\né 😀"
+PROSE += " Nel sun at\n the door tothe cat's " + treebanks.ideographs("theend") + "。"
 REST = "\t_" * 6
 SEEDS = {
     "conllu": f"# c\n1-2\tab\t_\t_{REST}\n1\ta\t_\tX{REST}\n2\té\t_\t_{REST}\n\n1\t#\t_\tY{REST}\n",
+    "conllu, with spacing": treebanks.conllu(treebanks.sentences_of("train")[:3], "fused"),
+    "text, with no blank line": PROSE.replace("\n\n", " ") * 3,
     "columns": '<s>\nDogs\tN\n""""\t","\n%% c\n1\\/2\t\tN\n</s>\n-DOCSTART- X\n\na X\n',
     "columns, tagged before": "word\ttag\tconfidence\tunknown\na\tX\t0.9312\tknown\n\nb\t\t\t\n",
     "columns, with no header": "a\tNOUN\t0.9312\tknown\n\nb X 0.1000 unknown\n",
@@ -47,6 +54,7 @@ SEEDS = {
 PIECES = [
     *(piece.encode() for piece in "\t\n\r \0/\\\"'_#<>%.,:@-1aW{}[]()é’\u0301\u200d\ufeff\xa0北😀"),
     *(b"\r\n", b"\n\n", b"://", b"word\ttag\n", b"-DOCSTART-", b"</s>", b"\xff", b"\xe2\x80"),
+    *(b"1-2\tab" + b"\t_" * 8 + b"\n", b"SpaceAfter=No", b"# newpar\n", b"n't", "。".encode()),
 ]
 
 
@@ -77,6 +85,10 @@ def fuzz_parser(tagger, rng):
         for chunk in read_chunks(lambda: io.BytesIO(data), "x", options, gold=True):
             for batch in chunk.batches([].append):
                 words_of(batch)
+                if batch.heads is not None:
+                    score_raw(tagger, [batch])
+                    learned = hmmcore.Tagger(estimate(treebanks.counts_of([batch])))
+                    learned.splitter.split(running_text(batch).data + PROSE.encode(), strict=False)
         return
 
     def tagged(cuts, size):
@@ -175,8 +187,10 @@ def main():
     if not numba.config.BOUNDSCHECK:
         parser.error("set NUMBA_BOUNDSCHECK=1")
     warnings.simplefilter("ignore", RuntimeWarning)  # Absurd weights may overflow.
-    lines = SAMPLE.read_text("utf-8").splitlines()[:150]
-    model = hmmcore.train([tuple(pair.rsplit("/", 1)) for pair in line.split()] for line in lines)
+    sections.WINDOW = boundaries.WINDOW = splitter.WINDOW = 64  # So that small texts are cut.
+    sentences = treebanks.sentences_of("train")
+    text = treebanks.conllu(sentences[:150], "fused") + treebanks.conllu(sentences[:40], "unspaced")
+    model = estimate(treebanks.counts_of(treebanks.batches_of(text)))
     tagger, fields = hmmcore.Tagger(model), FORMAT.unpack(model.to_bytes(), "the model")
     outcomes, findings = Counter(), Counter()
     for seed in range(arguments.first, arguments.first + arguments.rounds):

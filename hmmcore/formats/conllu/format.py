@@ -13,6 +13,8 @@ from hmmcore.formats.conllu.extras import (
     with_misc,
     without_comments,
 )
+from hmmcore.formats.conllu.ranges import token_fields
+from hmmcore.formats.conllu.tokens import read_tokens
 from hmmcore.formats.options import ReadOptions, WriteOptions
 from hmmcore.formats.parsing.faults import Fault, FileFault, line_from, quoted
 from hmmcore.formats.parsing.overwriting import Claim
@@ -23,7 +25,7 @@ from hmmcore.formats.writing.extras import texts_field
 from hmmcore.formats.writing.rendering import Each, Field, Numbers, Slices, render
 from hmmcore.kernels.arrays import as_array
 from hmmcore.kernels.compiled import U8, inlined, kernel
-from hmmcore.text.batch import Tokens
+from hmmcore.text.batch import Heads, Tokens
 from hmmcore.text.results import Decoded, Labels
 from hmmcore.text.tagset import NUMBERS, Column
 
@@ -57,6 +59,9 @@ class Conllu(PlainFormat):
         if fault:
             raise Fault(at, _explain(fault, line_from(data, at), number))
         return spans.first(words, sentences)
+
+    def running(self, data: bytes, spans: Spans) -> tuple[Tokens, Heads]:
+        return read_tokens(data, spans)
 
     def column(self, options: ReadOptions) -> Column | None:
         return next((name for name, n in NUMBERS.items() if n == _tag_number(options)), None)
@@ -105,31 +110,28 @@ class Conllu(PlainFormat):
         self.check_tags(parsed, found, " " + self.reserved(source.options))
         batch = parsed.batch
         words = Slices(batch.data, batch.words)
-        glued = (batch.tokens or Tokens.apart(batch.words)).glued
-        # Everything between the word and MISC is one label.
+        text, above, glued = token_fields(batch)
+        # What follows the word is one label, for each tag with a space after it and without.
         number = _new_tag_number(source)
         _check_room(number, source.writing)
-        row = "".join("\t{}" if n == number else "\t_" for n in range(3, _COLUMNS)) + "\t"
-        middle = Labels([row.format(name) for name in found.names], found.tags)
-        misc: list[Field] = [Labels(["_\n", "SpaceAfter=No\n"], glued)]
-        if number == _COLUMNS:
-            misc = [found.labels, "\n"]
+        row = "".join("\t{0}" if n == number else "\t_" for n in range(3, _COLUMNS)) + "\t"
+        endings = ["{0}\n"] * 2 if number == _COLUMNS else ["_\n", "SpaceAfter=No\n"]
+        misc: list[Field] = []
         if found.confidences is not None:
-            items = misc_items(found)
-            misc = [Labels(["", "SpaceAfter=No|"], glued), *items, "\n"]
+            endings, misc = ["", "SpaceAfter=No|"], [*misc_items(found), "\n"]
+        labels = [(row + ending).format(name) for name in found.names for ending in endings]
+        middle = Labels(labels, 2 * found.tags + glued)
         notes = []
         if found.paths is not None:
             _check_listable(found)
             notes = [texts_field(list(map(comments, found.n_best())))]
-        spaced = ~glued
-        spaced[batch.sentences[1:] - 1] = False
         template: list[Field | Each] = [
             *_sentence_id(source, parsed),
             "\n# text = ",
-            Each([words, Labels(["", " "], spaced)]),
+            Each(text),
             "\n",
             *notes,
-            Each([Numbers(), "\t", words, middle, *misc]),
+            Each([*above, Numbers(), "\t", words, middle, *misc]),
             "\n",
         ]
         return render(template, batch.sentences)

@@ -133,7 +133,7 @@ class Records:
             raise self._bad_item() from None
         records, offsets = batch.sentences, None
         if is_text.any():
-            batch, records, offsets = with_texts(batch, texts, self._split)
+            batch, records, offsets = with_texts(batch, *self._split(texts))
 
         # A record with no words is no sentence.
         sentences = replace(batch, sentences=np.unique(batch.sentences))
@@ -145,14 +145,14 @@ class Records:
             results += n_best_fields(self.keys, found, records, is_text)
             return self._filled(batch, records, is_text, offsets, results)
 
-        return Parsed(sentences, lambda words: self._places(records, words), fill)
+        from_text = is_text.repeat(np.diff(records))
+        return Parsed(sentences, lambda words: self._places(records, words), fill, from_text)
 
-    def _split(self, data: bytes, starts: I64) -> Batch:
+    def _split(self, texts: list[bytes]) -> tuple[Batch, I64]:
         try:
-            return self.source.splitter().split(data, self.source.options.sentence_per_line)
+            return self.source.splitter().split_each(texts, self.source.options.sentence_per_line)
         except UnsegmentedError as error:
-            record = int(np.searchsorted(starts, error.offset, "right")) - 1
-            raise self._fault(self.lines[record], str(error)) from None
+            raise self._fault(self.lines[error.text], str(error)) from None
 
     def _filled(
         self,

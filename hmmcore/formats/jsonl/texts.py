@@ -1,6 +1,5 @@
-"""The raw texts of some objects, split all at once and put among the others' lists of words."""
+"""The raw texts of some objects, put among the others' lists of words."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,25 +9,19 @@ from hmmcore.kernels.arrays import as_array
 from hmmcore.kernels.compiled import I32, I64
 from hmmcore.text.batch import Batch, Tokens
 
-_BETWEEN_TEXTS = b"\n\n"
 
-
-def with_texts(
-    lists: Batch, texts: list[bytes], split: Callable[[bytes, I64], Batch]
-) -> tuple[Batch, I32, I32]:
+def with_texts(lists: Batch, raw: Batch, starts: I64) -> tuple[Batch, I32, I32]:
     """One batch in the records' order, from a list and a text for each, of which one is empty.
 
+    `raw` and `starts` are what `Splitter.split_each` gave.
     Also returns each record's first word, and each word's span in the characters of its text.
     """
-    data = _BETWEEN_TEXTS.join(texts)
-    starts = np.cumsum([0, *(len(text) + len(_BETWEEN_TEXTS) for text in texts)])
-    raw = split(data, starts)
     assert raw.tokens is not None
     first_tokens = np.searchsorted(raw.tokens.spans[:, 0], starts)
     first_words = raw.tokens.words[first_tokens]
-    offsets = raw.tokens.word_places()
-    if not data.isascii():
-        continuations = np.flatnonzero(as_array(data) & 0xC0 == 0x80)
+    offsets = raw.word_places()
+    if not raw.data.isascii():
+        continuations = np.flatnonzero(as_array(raw.data) & 0xC0 == 0x80)
         offsets -= np.searchsorted(continuations, offsets)
         starts -= np.searchsorted(continuations, starts)
     offsets -= np.repeat(starts[:-1], np.diff(first_words))[:, None]

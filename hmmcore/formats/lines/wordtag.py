@@ -3,6 +3,8 @@
 import re
 import string
 
+import numpy as np
+
 from hmmcore.formats.base import BYTE_ORDER_MARK, Format, Parsed, Source
 from hmmcore.formats.jsonl.format import JsonLines
 from hmmcore.formats.lines.tokens import TokenLines, first_joined_line, split_words
@@ -13,6 +15,7 @@ from hmmcore.formats.parsing.spans import Spans
 from hmmcore.formats.writing.rendering import Each, Slices, render
 from hmmcore.kernels.arrays import as_array
 from hmmcore.kernels.compiled import U8, kernel
+from hmmcore.text.batch import Batch
 from hmmcore.text.results import Decoded
 
 _UNDERSCORE = ord("_")
@@ -72,6 +75,7 @@ class WordTag(TokenLines):
         return spans
 
     def write(self, source: Source, parsed: Parsed, found: Decoded) -> bytes:
+        parsed = parsed._replace(batch=_with_no_break_spaces(parsed))
         self.check_words(parsed, b" \t\r\n\0", (BYTE_ORDER_MARK,))
         self.check_tags(parsed, found, self.reserved(source.options))
         batch = parsed.batch
@@ -79,6 +83,16 @@ class WordTag(TokenLines):
             raise self.unwritable(parsed, line)
         word = Each([Slices(batch.data, batch.words), source.options.separator, found.labels], " ")
         return render([word, "\n"], batch.sentences)
+
+
+def _with_no_break_spaces(parsed: Parsed) -> Batch:
+    """A space would part a word that the splitter has joined."""
+    batch = parsed.batch
+    if parsed.from_text is None:
+        return batch
+    spaces = np.append(0, np.cumsum(as_array(batch.data) == ord(" "), dtype=np.int32))
+    spaced = spaces[batch.words[:, 1]] > spaces[batch.words[:, 0]]
+    return batch.respelt(np.flatnonzero(spaced & parsed.from_text), " ", "\xa0")
 
 
 @kernel

@@ -4,19 +4,21 @@ A field outside `Each` has a value for every record, and a field inside it one f
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hmmcore.formats.writing.splicing import append
 from hmmcore.kernels.compiled import I32, I64, U8, Bools, inlined, kernel
+from hmmcore.kernels.intrinsics import copy_bytes, item, put
 from hmmcore.text.results import Labels
 
 _LITERAL, _LABEL, _NUMBER, _POSITION, _SLICE, _JSON_SLICE = range(6)
 _QUOTE, _BACKSLASH, _ZERO, _U = b'"\\0u'
 _HEX = np.frombuffer(b"0123456789abcdef", np.uint8)
 _MOST_DIGITS = 19
+_PADDING = 32
 _MOST_ESCAPED = len(rb"\u0000")
 
 
@@ -87,7 +89,7 @@ def render_over(data: bytes, starts: I32, ends: I32, fields: Sequence[Field]) ->
 class _Builder:
     def __init__(self) -> None:
         #: No output is longer.
-        self.room = 1
+        self.room = _PADDING
         self._sections: list[tuple[int, int, int, int, int]] = []
         self._steps: list[tuple[int, int, int]] = []
         self._values: list[NDArray[Any]] = [np.empty(0, np.int64)]
@@ -109,7 +111,7 @@ class _Builder:
             np.array(self._steps, np.int64),
             np.concatenate(self._values, dtype=np.int64),
             np.array(self._bounds, np.int64),
-            np.frombuffer(b"".join(self._text), np.uint8),
+            np.frombuffer(b"".join([*self._text, bytes(_PADDING)]), np.uint8),
         )
 
     def _steps_of(self, fields: Sequence[Field], times: int) -> Iterator[tuple[int, int, int]]:
@@ -119,10 +121,10 @@ class _Builder:
                 yield _LITERAL, 0, self._store_names([field])
             elif isinstance(field, Labels):
                 first = self._store_names(field.names)
-                self.room += int(np.diff(self._bounds[first:]).take(field.chosen).sum())
+                self.room += _most_length(np.diff(self._bounds[first:]), field.chosen)
                 yield _LABEL, self._store(field.chosen), first
             elif isinstance(field, Slices):
-                size = int((field.spans[:, 1] - field.spans[:, 0]).sum())
+                size = _total_length(field.spans)
                 self.room += size * (_MOST_ESCAPED if field.as_json else 1)
                 kind = _JSON_SLICE if field.as_json else _SLICE
                 yield kind, self._store(field.spans.reshape(-1)), self._store_text(field.data)
@@ -140,8 +142,9 @@ class _Builder:
         return sum(map(len, self._values)) - len(values)
 
     def _store_text(self, data: bytes) -> int:
-        self._text.append(data)
-        return sum(map(len, self._text)) - len(data)
+        if not any(data is each for each in self._text):
+            self._text.append(data)
+        return sum(map(len, takewhile(lambda each: each is not data, self._text)))
 
     def _store_names(self, names: Sequence[str]) -> int:
         encoded = [name.encode() for name in names]
@@ -152,8 +155,26 @@ class _Builder:
         return first
 
 
+def _most_length(lengths: I64, chosen: NDArray[Any]) -> int:
+    longest = int(lengths.max(initial=0))
+    return longest * len(chosen) if longest <= 2 * _PADDING else int(lengths.take(chosen).sum())
+
+
+@kernel
+def _total_length(spans: I32) -> int:
+    total = 0
+    for row in range(len(spans)):
+        total += spans[row, 1] - spans[row, 0]
+    return total
+
+
 @inlined
 def _append_number(output: U8, size: int, number: int, width: int) -> int:
+    if number < 100 and width == 1:
+        put(output, size, _ZERO + number // 10)
+        size += number > 9
+        put(output, size, _ZERO + number % 10)
+        return size + 1
     end = size + 1
     rest = number
     while rest > 9:
@@ -190,27 +211,36 @@ def _render(program: _Program, records: I32, output: U8) -> int:
     size = 0
     for record in range(len(records) - 1):
         for section in range(len(sections)):
-            repeats, only = sections[section, 3], sections[section, 4]
+            first_step, stop = sections[section, 0], sections[section, 1]
+            last_stop, repeats, only = (
+                sections[section, 2],
+                sections[section, 3],
+                sections[section, 4],
+            )
             if only >= 0 and not values[only + record]:
                 continue
             first, last = record, record + 1
             if repeats:
                 first, last = records[record], records[record + 1]
-            for item in range(first, last):
-                stop = sections[section, 2 if item == last - 1 else 1]
-                for step in range(sections[section, 0], stop):
-                    kind, base, place = steps[step, 0], steps[step, 1], steps[step, 2]
+            for word in range(first, last):
+                for at in range(3 * first_step, 3 * (last_stop if word == last - 1 else stop), 3):
+                    kind, base, place = item(steps, at), item(steps, at + 1), item(steps, at + 2)
                     if kind <= _LABEL:
-                        place += values[base + item] if kind == _LABEL else 0
-                        size = append(output, size, text, bounds[place], bounds[place + 1])
+                        place += item(values, base + word) if kind == _LABEL else 0
+                        start, end = item(bounds, place), item(bounds, place + 1)
                     elif kind <= _POSITION:
-                        number = values[base + item] if kind == _NUMBER else item - first + 1
+                        number = item(values, base + word) if kind == _NUMBER else word - first + 1
                         size = _append_number(output, size, number, place)
+                        continue
                     else:
-                        start = place + values[base + 2 * item]
-                        end = place + values[base + 2 * item + 1]
-                        if kind == _SLICE:
-                            size = append(output, size, text, start, end)
-                        else:
-                            size = _append_json(output, size, text, start, end)
+                        start = place + item(values, base + 2 * word)
+                        end = place + item(values, base + 2 * word + 1)
+                    if kind == _JSON_SLICE:
+                        size = _append_json(output, size, text, start, end)
+                        continue
+                    # A copy of fixed length is one instruction. What follows overwrites its excess.
+                    copy_bytes(output, size, text, start, _PADDING)
+                    if end - start > _PADDING:
+                        copy_bytes(output, size, text, start, end - start)
+                    size += end - start
     return size

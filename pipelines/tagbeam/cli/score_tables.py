@@ -11,6 +11,7 @@ from tagbeam.cli.terminal import aligned, printable
 from tagbeam.report.figures import caution, percent, summary
 
 if TYPE_CHECKING:
+    from hmmcore.evaluation.raw.score import RawScore
     from hmmcore.evaluation.score import Score
 
 _CONFUSIONS = 10
@@ -24,6 +25,14 @@ def all_tables(score: Score) -> str:
 
 def accuracy_table(score: Score) -> str:
     return _table(["", "Count", "Accuracy", "95% interval"], summary(score))
+
+
+def raw_table(score: RawScore) -> str:
+    rows = [
+        [name.title(), f"{each.gold:,}", *map(percent, (each.precision, each.recall, each.f1))]
+        for name, each in score._asdict().items()
+    ]
+    return _table(["", "Count", "Precision", "Recall", "F1"], rows)
 
 
 def _tag_table(score: Score) -> str:

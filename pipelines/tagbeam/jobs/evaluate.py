@@ -3,12 +3,15 @@
 from dataclasses import replace
 
 from hmmcore.errors import InputError
+from hmmcore.evaluation.raw.score import RawScore
 from hmmcore.evaluation.score import Score
 from hmmcore.tagging.user_lexicon import UserLexicon
 from tagbeam.inputs.corpus_files import corpus_files
 from tagbeam.runner.runner import Runner
 from tagbeam.transforms.read import ReadShards
 from tagbeam.transforms.score import ScoreModel
+from tagbeam.transforms.steps.score_raw import ScoreRawText
+from tagbeam.work.shards import Piece
 from tagbeam.work.sources import Sources
 from tagbeam.work.taggers import checked_model
 
@@ -29,4 +32,19 @@ def evaluate(
         (score,) = runner.collect(lambda pipeline: pipeline | steps, Score)
     if not score.tokens:
         raise InputError("there are no tagged words to score. Check the files and --tag-column.")
+    return score
+
+
+def evaluate_raw(
+    gold: Sources, model: str, runner: Runner, lexicon: UserLexicon | None = None
+) -> RawScore:
+    """Split and tag the running text of treebanks, and compare."""
+    model, loaded = checked_model(model, lexicon)
+    gold = replace(gold, options=gold.options.for_model(loaded))
+    shards = [[Piece(file)] for file in corpus_files(gold.inputs, "scoring")]
+    with gold.reading(shards, runner.label("Scoring")) as plan:
+        step = ScoreRawText(plan, model, lexicon)
+        (score,) = runner.collect(lambda pipeline: pipeline | step, RawScore)
+    if not score.words.gold:
+        raise InputError("there are no words to score. Check the files.")
     return score

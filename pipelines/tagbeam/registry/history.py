@@ -1,7 +1,7 @@
 """Going back to an earlier version, and forgetting old ones."""
 
 from hmmcore.model.model import Model
-from tagbeam.registry.ledger import Held, MadeWith, contents, counts_of, differing
+from tagbeam.registry.ledger import Held, MadeWith, contents, differing, same_text, stored_of
 from tagbeam.registry.moves import moves, renamed
 from tagbeam.registry.store import Writer
 from tagbeam.registry.stored import RegistryError
@@ -35,10 +35,10 @@ def roll_back(registry: Writer, number: int | None) -> list[str]:
         # A file that is in quarantine already has changed again since, and that state stays held.
         ledger.quarantine.setdefault(path, Held.of(ledger.accepted.get(path), reason))
     for path, held in list(ledger.quarantine.items()):
-        if held.digest == Held.of(files.get(path), "").digest:
+        if same_text(held, Held.of(files.get(path), "")):
             del ledger.quarantine[path]
     for path, counted in ledger.accepted.items():
-        if path in files and files[path].counts == counted.counts:
+        if path in files and stored_of({path: files[path]}) == stored_of({path: counted}):
             files[path] = counted  # Its stamp is the later one.
     ledger.accept(files)
     ledger.current, ledger.rivals = number, {number: None}
@@ -55,5 +55,5 @@ def prune(registry: Writer, keep: int) -> None:
     unused = set(ledger.retired)
     for version in ledger.versions.values():
         if unused:
-            unused.difference_update(counts_of(registry.origin(version).inputs))
+            unused.difference_update(stored_of(registry.origin(version).inputs))
     ledger.retired = [name for name in ledger.retired if name not in unused]

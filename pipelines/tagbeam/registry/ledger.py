@@ -22,6 +22,8 @@ class Counted:
         counts_format: the version of those.
         holdout: the digest of the holdout's sentences that were last looked for in it.
         shared: the numbers of those that it has.
+        samples, spacing: the files that hold its sampled sentences, and their digest. That is None
+            if it was read before samples were taken.
     """
 
     stamp: str
@@ -32,6 +34,8 @@ class Counted:
     counts_format: int
     holdout: str = ""
     shared: list[int] = field(default_factory=list)
+    samples: list[str] = field(default_factory=list)
+    spacing: str | None = None
 
 
 @dataclass(frozen=True)
@@ -41,10 +45,19 @@ class Held:
     stamp: str | None
     digest: str | None
     reason: str
+    spacing: str | None = None
 
     @staticmethod
     def of(counted: Counted | None, reason: str) -> "Held":
-        return Held(counted.stamp, counted.digest, reason) if counted else Held(None, None, reason)
+        if counted is None:
+            return Held(None, None, reason)
+        return Held(counted.stamp, counted.digest, reason, counted.spacing)
+
+
+def same_text(one: Counted | Held, other: Counted | Held) -> bool:
+    """Whether two states would teach a model the same, as far as both were read."""
+    spacings = {one.spacing, other.spacing} - {None}
+    return one.digest == other.digest and len(spacings) < 2
 
 
 @dataclass(frozen=True)
@@ -78,10 +91,12 @@ class Version:
 
 @dataclass(frozen=True)
 class Totals:
-    """A file for each partition of the sum of the `counts` files. It only saves time."""
+    """The sum of the `counts` by partition, and the `sample` of the `samples`, to save time."""
 
     partitions: list[str]
     counts: list[str]
+    sample: str | None = None
+    samples: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -110,6 +125,7 @@ class Ledger:
         accepted: by path, the files that the current version is made of.
         retired: counts files that only other versions use, kept for a rollback.
         rivals: the versions that a candidate must match, with their accuracy where it is known.
+        splitting: for those, the F1 of each measure from raw text, where it is known.
         holdout: a digest of what those accuracies were measured on.
     """
 
@@ -122,6 +138,7 @@ class Ledger:
     totals: Totals | None = None
     retired: list[str] = field(default_factory=list)
     rivals: dict[int, float | None] = field(default_factory=dict)
+    splitting: dict[int, dict[str, float]] = field(default_factory=dict)
     holdout: str = ""
 
     @property
@@ -130,20 +147,29 @@ class Ledger:
         return max(self.rivals, key=lambda n: (self.rivals[n] or 0, n), default=None)
 
     def accept(self, files: dict[str, Counted]) -> None:
-        before = {*self.retired, *counts_of(self.accepted)}
-        self.accepted, self.retired = files, sorted(before.difference(counts_of(files)))
+        before = {*self.retired, *stored_of(self.accepted)}
+        self.accepted, self.retired = files, sorted(before.difference(stored_of(files)))
 
     def files_in_use(self) -> set[str]:
-        names = {*self.retired, *counts_of(self.accepted)}
+        names = {*self.retired, *stored_of(self.accepted)}
         for version in self.versions.values():
             names |= {version.model, version.manifest}
         if self.totals:
-            names.update(self.totals.partitions, self.totals.counts)
+            names.update(self.totals.partitions, self.totals.counts, self.totals.samples)
+            names.update(filter(None, [self.totals.sample]))
         return names
 
 
 def counts_of(files: dict[str, Counted]) -> list[str]:
     return [name for counted in files.values() for name in counted.counts]
+
+
+def samples_of(files: dict[str, Counted]) -> list[str]:
+    return [name for counted in files.values() for name in counted.samples]
+
+
+def stored_of(files: dict[str, Counted]) -> list[str]:
+    return counts_of(files) + samples_of(files)
 
 
 def contents(*files: Mapping[str, Counted | Held]) -> Iterator[tuple[str, str | None]]:
@@ -158,5 +184,5 @@ def differing(old: dict[str, Counted], new: dict[str, Counted]) -> list[str]:
         for path in old.keys() | new.keys()
         if path not in old
         or path not in new
-        or (old[path].digest != new[path].digest and old[path].stamp != new[path].stamp)
+        or (not same_text(old[path], new[path]) and old[path].stamp != new[path].stamp)
     )

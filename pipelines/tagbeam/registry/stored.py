@@ -1,11 +1,13 @@
 """A registry's files as JSON, and the migrations from their earlier formats."""
 
+import re
 from typing import Any
 
 from hmmcore.errors import TaggerError
 from tagbeam.storage.versioned import JsonFormat
 
 _Fields = dict[str, Any]
+_PLAIN = re.compile(r"(?i)\.(pos|jsonl|ndjson|tsv|vert|conll)(\.gz|\.bz2|\.zst)?$")
 
 
 class RegistryError(TaggerError):
@@ -31,10 +33,12 @@ def _from_format_1(fields: _Fields) -> None:
     for key in ("output_format", "confidence", "n_best"):  # These were never set in a registry.
         options.pop(key, None)
     column = options.get("tag_column")
-    for counted in (fields.get("accepted", {}) | fields.get("inputs", {})).values():
+    for path, counted in (fields.get("accepted", {}) | fields.get("inputs", {})).items():
         counted["counts_format"] = 1
         if column not in (None, "upos", "xpos", 4, 5):
             counted["release"] = ""  # These counts do not name their column, so read them again.
+        if options.get("format") == "conllu" or not (options.get("format") or _PLAIN.search(path)):
+            counted["release"] = ""  # A treebank's sentences were not sampled.
 
 
 FORMAT = JsonFormat(RegistryError, "Restore it from a backup.", (_from_format_1,))

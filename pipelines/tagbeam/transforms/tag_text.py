@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, islice
+from itertools import islice
 from types import GenericAlias
 from typing import ClassVar
 
+import numpy as np
+
+from hmmcore.splitting.splitter import encoded
 from hmmcore.tagging.tagger import Tagger
 from tagbeam.transforms.shared.batching import TagAll
 from tagbeam.transforms.tag_sentences import TagWords
@@ -15,9 +18,10 @@ from tagbeam.transforms.tag_sentences import TagWords
 def _tag_texts(
     texts: Sequence[str], tagger: Tagger, tag: TagAll, per_line: bool
 ) -> list[list[object]]:
-    split = [tagger.splitter.sentences(text, per_line) for text in texts]
-    tagged = iter(tag(list(chain.from_iterable(split)), tagger))
-    return [list(islice(tagged, len(sentences))) for sentences in split]
+    batch, starts = tagger.splitter.split_each(list(map(encoded, texts)), per_line)
+    sizes = np.diff(batch.word_places()[batch.sentences[:-1], 0].searchsorted(starts))
+    tagged = iter(tag(batch.word_lists(), tagger))
+    return [list(islice(tagged, size)) for size in sizes.tolist()]
 
 
 @dataclass(eq=False)
@@ -25,7 +29,7 @@ class TagText(TagWords):
     """From strings, bounded or not, to lists of `TaggedSentence`, keeping timestamps and windows.
 
     Attributes:
-        model: as for `TagSentences`. Its lexicon also guides the splitting.
+        model: as for `TagSentences`. It also splits the text.
         sentence_per_line: whether each line of a text is one sentence.
     """
 

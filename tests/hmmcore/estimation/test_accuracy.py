@@ -1,4 +1,5 @@
-from functools import partial
+from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 import pytest
@@ -8,9 +9,11 @@ from hmmcore.corpus.reading import read_chunks
 from hmmcore.counts.counter import Counter
 from hmmcore.decoding.engine import Engine
 from hmmcore.estimation.estimate import estimate
+from hmmcore.evaluation.raw.score import score_raw
 from hmmcore.evaluation.score import Score, score
 from hmmcore.formats import ReadOptions
 from hmmcore.kernels.vocabulary import distinct
+from hmmcore.model.parts import Splitting
 
 
 def batches(corpora, name, column=None):
@@ -20,6 +23,7 @@ def batches(corpora, name, column=None):
     return [chunk.batch() for chunk in chunks]
 
 
+@cache
 def trained(corpora, name, column=None, **settings):
     counter = Counter()
     for batch in batches(corpora, f"{name}-train", column):
@@ -47,12 +51,12 @@ def calibration_error(model, gold):
 @pytest.mark.parametrize(
     ("name", "column", "floor", "most_bytes"),
     [
-        ("en_ewt", "upos", 95.55, 1_200_000),
-        ("en_ewt", "xpos", 94.7, 1_300_000),
-        ("pt_bosque", None, 96.8, 1_000_000),
+        ("en_ewt", "upos", 95.55, 1_300_000),
+        ("en_ewt", "xpos", 94.7, 1_500_000),
+        ("pt_bosque", None, 96.8, 1_100_000),
         ("hu_szeged", None, 95.75, 400_000),
-        ("tr_imst", None, 92.9, 500_000),
-        ("vi_vtb", None, 86.9, 300_000),
+        ("tr_imst", None, 92.9, 600_000),
+        ("vi_vtb", None, 86.9, 500_000),
         ("brown", None, 97.55, 3_900_000),
     ],
 )
@@ -61,6 +65,36 @@ def test_dev_accuracy_calibration_and_size_hold(corpora, name, column, floor, mo
     assert accuracy(model, gold) >= floor
     assert calibration_error(model, gold) <= 0.025
     assert len(model.to_bytes()) <= most_bytes
+
+
+@pytest.mark.parametrize(
+    ("name", "words", "sentences", "tags"),
+    [
+        ("en_ewt", 99.25, 89.0, 94.95),
+        ("pt_bosque", 99.7, 90.3, 96.55),
+        ("fr_sequoia", 99.25, 90.0, 97.2),
+        ("hu_szeged", 99.85, 98.0, 95.6),
+        ("tr_imst", 98.0, 94.0, 91.25),
+        ("vi_vtb", 89.0, 95.0, 78.5),
+        ("th_tud", 90.2, 0, 80.9),
+    ],
+)
+def test_dev_scores_from_raw_text_hold(corpora, name, words, sentences, tags):
+    found = score_raw(Tagger(trained(corpora, name)), batches(corpora, f"{name}-dev"))
+    assert 100 * found.words.f1 >= words
+    assert 100 * found.sentences.f1 >= sentences
+    assert 100 * found.tags.f1 >= tags
+
+
+@pytest.mark.parametrize(
+    ("name", "words", "sentences"),
+    [("en_ewt", 98.9, 84.3), ("hu_szeged", 99.6, 98.0), ("vi_vtb", 83, 88), ("th_tud", 83.5, 0)],
+)
+def test_dev_scores_hold_with_the_lexicon_alone(corpora, name, words, sentences):
+    model = replace(trained(corpora, name), splitting=Splitting.empty())
+    found = score_raw(Tagger(model), batches(corpora, f"{name}-dev"))
+    assert 100 * found.words.f1 >= words
+    assert 100 * found.sentences.f1 >= sentences
 
 
 def test_two_thousand_whole_words_are_nearly_enough(corpora):

@@ -65,7 +65,7 @@ def tag():
             )
 
         model = SimpleNamespace(column=column, has_upos_tags=mostly_upos(tags, np.ones(len(tags))))
-        splitter = Splitter.of(b"")
+        splitter = Splitter.untrained()
         tagger = SimpleNamespace(tags=tags, model=model, decode=decode, splitter=splitter)
         parts = []
         tagger = ChunkTagger(tagger, WriteOptions(output_format))

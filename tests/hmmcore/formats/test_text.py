@@ -24,7 +24,7 @@ def test_tags_outside_upos_go_to_xpos(tag, model):
 
 
 def test_unsegmented_text_is_refused_with_its_line(tag):
-    with pytest.raises(InputError, match=r"^x\.txt:3: .*segmenting"):
+    with pytest.raises(InputError, match=r"^x\.txt:3: .*cannot split"):
         tag("x.txt", "Hi\n\n我爱北京天安门。")
 
 

@@ -1,19 +1,16 @@
-import runpy
 import unicodedata
-from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import hmmcore
 from hmmcore.errors import InputError
 from hmmcore.kernels.vocabulary import pack
 from hmmcore.splitting.splitter import Splitter
 
 
 def splitter_of(words):
-    return Splitter.of(pack(word.encode() for word in words.split()))
+    return Splitter.untrained(pack(word.encode() for word in words.split()))
 
 
 PARTED = splitter_of(". the , - do n't 's no dog bark it Mr. etc. :) mm e-mail l' és. 10th th")
@@ -70,6 +67,8 @@ def test_these_stay_whole_in_any_surroundings(word):
         ('"Bark!" it said. "Why?!" Go...', '" Bark ! " it said . | " Why ?! " | Go ...'),
         ("the dog. it ran", "the dog . | it ran"),
         ("1. Bark", "1 . Bark"),
+        ('"Oh! it ran." The dog', '" Oh ! it ran . " | The dog'),
+        ('It ran. " Go , " it said', 'It ran . | " Go , " it said'),
         ("see example.org/a. Then", "see example.org/a . | Then"),
         ("\ufeff \n\x0c", ""),
     ],
@@ -89,7 +88,7 @@ def test_decomposed_accents_are_split_like_composed_ones_and_kept():
 
 @pytest.mark.parametrize("text", ["我爱北京天安门。", "これはペンです。", "ฉันกินข้าวแล้ว"])
 def test_text_without_spaces_is_refused(text):
-    with pytest.raises(InputError, match="needs segmenting first"):
+    with pytest.raises(InputError, match="cannot split"):
         PARTED.sentences(text)
 
 
@@ -98,15 +97,20 @@ def test_segmented_text_and_a_quotation_are_not(text):
     assert split(PARTED, text) == text
 
 
+def test_a_lexicon_alone_splits_its_own_script_and_joins_its_own_words():
+    assert (
+        split(splitter_of("。 我 爱 北京 天安门 天"), "我爱北京天安门。我爱")
+        == "我 爱 北京 天安门 。 | 我 爱"
+    )
+    spaced = Splitter.untrained(pack(word.encode() for word in ("tôi", "học sinh", "học", "là")))
+    assert spaced.sentences("tôi là học\r\n  sinh, học") == [["tôi", "là", "học sinh", ",", "học"]]
+
+
+def test_spaces_that_a_user_has_put_between_words_are_trusted():
+    splitter = splitter_of("。 我 爱 北京 天安门 天")
+    assert split(splitter, "我 爱 天津市 。") == "我 爱 天津市 。"
+
+
 @given(st.text("aB1.,'-@:/ \n(é\u0301😀w"))
 def test_every_visible_character_is_in_one_word(text):
     assert split(PARTED, text).replace("|", "").replace(" ", "") == "".join(text.split())
-
-
-def test_english_web_text_is_split_as_its_treebank_splits_it(corpora):
-    benchmark = runpy.run_path(Path(__file__).parents[3] / "benchmarks" / "splitting.py")
-    training, test = (
-        benchmark["read"](corpora / f"en_ewt-{n}.conllu.gz") for n in ("train", "test")
-    )
-    splitter = hmmcore.Tagger(hmmcore.train(each.tagged for each in training)).splitter
-    assert benchmark["word_scores"](splitter, list(test), 0)[0] >= 0.98

@@ -119,6 +119,9 @@ def _summary(report: Report) -> Iterator[str]:
         }
         others = [f", version {n} {share:.2%}" for n, share in versions.items() if share]
         yield f"Holdout: candidate {report.candidate_accuracy:.2%}{''.join(others)}."
+    if report.splitting:
+        scores = ", ".join(f"{name} {f1:.2%}" for name, f1 in report.splitting.items())
+        yield f"From its raw text, F1: {scores}."
     for tag, words, before, after in report.tags:
         yield f"  {tag} fell from {before / words:.1%} to {after / words:.1%} of {words:,} words."
     if report.new_tags:

@@ -8,11 +8,11 @@ from hmmcore.counts.counts import BUCKETS
 from hmmcore.estimation.estimate import estimate
 from hmmcore.settings import Settings
 from tagbeam.models import save_model
-from tagbeam.registry.ledger import Counted, Totals, counts_of
+from tagbeam.registry.ledger import Counted, Totals, counts_of, samples_of
 from tagbeam.registry.store import Writer
 from tagbeam.runner.runner import Runner
 from tagbeam.transforms.shared.count import GatherCounts
-from tagbeam.transforms.steps.recount import UpdateTotals
+from tagbeam.transforms.steps.recount import UpdateSample, UpdateTotals
 
 # Distinct events grow about as the root of the text, and so does the number of partitions.
 _WORDS_IN_ONE_PARTITION = 500_000
@@ -31,16 +31,24 @@ def build_candidate(
     lists = old.partitions, names, (now - before).elements(), (before - now).elements()
     update = UpdateTotals(*([registry.path(name) for name in each] for each in lists))
     registry.make_folders("totals", to.rpartition("/")[0])
-    runner.run(
-        lambda pipeline: (
-            pipeline
-            | update
-            | GatherCounts()
-            | "Estimate" >> beam.Map(estimate, settings)
-            | "Save" >> beam.Map(save_model, registry.path(to))
-        )
-    )
-    return Totals(names, counts)
+    samples = sorted(set(samples_of(files)))
+    sample = f"totals/{registry.run}-sample" if samples else None
+    # Nothing can be taken out of a sample, so after a removal all the files' own are merged anew.
+    sources = samples
+    if old.sample and set(old.samples) <= set(samples):
+        sources = [old.sample, *sorted(set(samples) - set(old.samples))]
+
+    def build(pipeline: beam.Pipeline) -> None:
+        parts = [pipeline | update]
+        if sample:
+            paths = list(map(registry.path, sources))
+            parts.append(pipeline | UpdateSample(paths, registry.path(sample)))
+        counts = parts | beam.Flatten() | GatherCounts()
+        model = counts | "Estimate" >> beam.Map(estimate, settings)
+        _ = model | "Save" >> beam.Map(save_model, registry.path(to))
+
+    runner.run(build)
+    return Totals(names, counts, sample, samples)
 
 
 def _partitions(words: int) -> int:

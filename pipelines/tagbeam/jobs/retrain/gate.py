@@ -2,7 +2,8 @@
 
 import collections
 import hashlib
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ import numpy as np
 from hmmcore.counts.counter import Counter
 from hmmcore.counts.counts import Counts
 from hmmcore.errors import ArtifactError, InputError, SettingsError
+from hmmcore.evaluation.raw.score import Measure, RawScore, score_raw
 from hmmcore.evaluation.score import Score, score
 from hmmcore.formats.options import ReadOptions
 from hmmcore.kernels.vocabulary import distinct
@@ -21,7 +23,7 @@ from hmmcore.text.overlap import Sentences
 from tagbeam import storage
 from tagbeam.inputs.matching import InputFile
 from tagbeam.jobs.retrain.options import RELEASE
-from tagbeam.registry.ledger import digest_of
+from tagbeam.registry.ledger import Ledger, digest_of
 from tagbeam.registry.store import Registry
 from tagbeam.registry.stored import RegistryError
 from tagbeam.work.shards import Piece
@@ -54,14 +56,17 @@ class Holdout:
     def __init__(self, files: list[InputFile], options: ReadOptions):
         self.files, self._options = files, options
         self.tags: collections.Counter[str] = collections.Counter()
-        content = hashlib.sha256()
+        content, treebanks = hashlib.sha256(), set()
         for batch in self._batches():
             assert batch.tags is not None
+            if batch.heads is not None:
+                treebanks.add(batch.source)
             content.update(batch.data)
             names, tags = distinct(batch.data, batch.tags)
             self.tags.update(dict(zip(names, np.bincount(tags[tags >= 0]).tolist(), strict=True)))
         if not self.tags:
             raise InputError("the holdout has no tagged words. Check it and --tag-column.")
+        self._treebanks = [file for file in files if file.name in treebanks]
         self.digest = digest_of(content.digest(), options, RELEASE)
         self.sentences = Sentences.of(self._batches())
 
@@ -76,12 +81,22 @@ class Holdout:
         tagger = Tagger(model)
         return Score.merge(score(tagger, batch) for batch in self._batches())
 
+    def splitting(self, model: Model) -> dict[str, Measure]:
+        """From the running text of those files that have one."""
+        if not self._treebanks:
+            return {}
+        tagger = Tagger(model)
+        raw = RawScore.merge(score_raw(tagger, self._batches_of(file)) for file in self._treebanks)
+        return {"words": raw.words, "tokens": raw.tokens, "sentences": raw.sentences}
+
     def score_version(self, registry: Registry, number: int) -> Score:
         return self.score(_model_of(registry, number))
 
     def _batches(self) -> Iterator[Batch]:
-        for file in self.files:
-            yield from (chunk.batch() for chunk in Piece(file).chunks(self._options))
+        return (batch for file in self.files for batch in self._batches_of(file))
+
+    def _batches_of(self, file: InputFile) -> Iterator[Batch]:
+        return (chunk.batch() for chunk in Piece(file).chunks(self._options))
 
 
 def score_rivals(registry: Registry, holdout: Holdout, *, force: bool) -> None:
@@ -89,10 +104,14 @@ def score_rivals(registry: Registry, holdout: Holdout, *, force: bool) -> None:
     ledger = registry.ledger
     if ledger.holdout != holdout.digest:
         ledger.holdout, ledger.rivals = holdout.digest, dict.fromkeys(ledger.rivals)
+        ledger.splitting = {}
+    ledger.splitting = {n: each for n, each in ledger.splitting.items() if n in ledger.rivals}
     for number, accuracy in list(ledger.rivals.items()):
         try:
-            if accuracy is None:
-                ledger.rivals[number] = holdout.score_version(registry, number).accuracy
+            if accuracy is None or number not in ledger.splitting:
+                model = _model_of(registry, number)
+                ledger.rivals[number] = holdout.score(model).accuracy
+                ledger.splitting[number] = f1_of(holdout.splitting(model))
             elif number == ledger.current:
                 registry.artifact(ledger.versions[number])
         except ArtifactError as error:
@@ -101,6 +120,26 @@ def score_rivals(registry: Registry, holdout: Holdout, *, force: bool) -> None:
                     f"{error} Pass --force to promote a model without comparing it to this one."
                 ) from error
             del ledger.rivals[number]
+
+
+def f1_of(measures: Mapping[str, Measure]) -> dict[str, float]:
+    return {name: measure.f1 for name, measure in measures.items()}
+
+
+def splitting_loss(ledger: Ledger, found: Mapping[str, Measure], tolerance: float) -> str | None:
+    """Why a candidate splits worse than a rival, if it does by more than chance would explain.
+
+    A holdout has few sentences, so their F1 moves by a point with any new text.
+    """
+    for name, measure in found.items():
+        scores = {n: ledger.splitting[n][name] for n in ledger.rivals}
+        if scores:
+            best = max(scores, key=lambda number: (scores[number], number))
+            errors = (1 - scores[best]) * scores[best] * measure.gold
+            chance = 2 * math.sqrt(errors + 2) / max(measure.gold, 1)
+            if (loss := 100 * (scores[best] - measure.f1)) > tolerance + 100 * chance:
+                return f"its {name} from raw text are {loss:.2f} points below version {best}'s"
+    return None
 
 
 def tags_of(registry: Registry) -> dict[str, int]:

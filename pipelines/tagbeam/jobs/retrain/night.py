@@ -12,14 +12,22 @@ from hmmcore.model.model import Model
 from tagbeam.inputs.corpus_files import corpus_files
 from tagbeam.inputs.matching import InputFile, Inputs
 from tagbeam.jobs.retrain.candidate import build_candidate
-from tagbeam.jobs.retrain.gate import Holdout, check_apart, losses, score_rivals, tags_of
+from tagbeam.jobs.retrain.gate import (
+    Holdout,
+    check_apart,
+    f1_of,
+    losses,
+    score_rivals,
+    splitting_loss,
+    tags_of,
+)
 from tagbeam.jobs.retrain.options import RELEASE, Options
 from tagbeam.jobs.retrain.report import Report
 from tagbeam.jobs.retrain.surveying.reading import Reader
 from tagbeam.jobs.retrain.surveying.survey import Rejection, Survey, Surveyor
 from tagbeam.models import load_model
 from tagbeam.registry.history import prune
-from tagbeam.registry.ledger import Counted, Held, Totals, Version, counts_of, differing
+from tagbeam.registry.ledger import Counted, Held, Totals, Version, differing, stored_of
 from tagbeam.registry.store import Writer, writing
 from tagbeam.runner.runner import Runner
 from tagbeam.wording import as_flags
@@ -131,7 +139,7 @@ class _Night:
     def _is_current(self, files: dict[str, Counted]) -> bool:
         ledger = self.registry.ledger
         return (
-            sorted(counts_of(files)) == sorted(counts_of(ledger.accepted))
+            sorted(stored_of(files)) == sorted(stored_of(ledger.accepted))
             and ledger.made_with.tagbeam == RELEASE
             and Options.remembered(ledger.made_with) == self.options
             and ledger.current in ledger.rivals
@@ -177,7 +185,10 @@ class _Night:
             return
         score = self.holdout.score(model)
         report.candidate_accuracy = score.accuracy or 0.0
+        splitting = self.holdout.splitting(model)
+        report.splitting = f1_of(splitting)
         report.reason = self._objection(model, report.candidate_accuracy)
+        report.reason = report.reason or splitting_loss(ledger, splitting, self.tolerance)
         if report.reason and not self.force:
             if ledger.best is not None:
                 report.tags = losses(self.holdout.score_version(registry, ledger.best), score)
@@ -239,11 +250,13 @@ class _Night:
             **vars(ledger.made_with),
             "holdout": [file.path for file in self.holdout.files],
             "scores": scores | {"parent": report.current_accuracy, "best": report.best_accuracy},
+            "splitting": report.splitting,
             "forced": self.force,
             "inputs": ledger.accepted,
         }
         self.registry.write_manifest(version, manifest)
         ledger.versions[number], ledger.rivals[number] = version, accuracy
+        ledger.splitting[number] = report.splitting
         ledger.current = ledger.last_number = number
         report.outcome = "promoted"
 

@@ -8,12 +8,14 @@ from dataclasses import dataclass, field
 import apache_beam as beam
 
 from hmmcore.counts.counts import Counts
+from hmmcore.counts.sampling.sample import Sample
 from hmmcore.counts.stored import pack_counts, unpack_counts
 from hmmcore.errors import ArtifactError, InputError
 from hmmcore.formats.options import ReadOptions
 from hmmcore.text.batch import Batch
 from hmmcore.text.overlap import Sentences
 from tagbeam import storage
+from tagbeam.storage.privacy import mode_for, narrowest
 from tagbeam.transforms.read import spread
 from tagbeam.transforms.shared.count import BoundedCounter, MergeCounts
 from tagbeam.wording import as_flags
@@ -26,7 +28,7 @@ class PieceCounts:
     """What a piece holds, or the `problem` with it.
 
     Attributes:
-        digests: they name its stored counts.
+        digests, samples: they name its stored counts and samples.
         words: with a tag or without.
         tags, cut_tag: as for `foreign_tags.objection`.
         shared, shared_words: the holdout's sentences in it, and how many words they make up.
@@ -35,6 +37,7 @@ class PieceCounts:
     path: str
     number: int
     digests: list[str] = field(default_factory=list)
+    samples: list[str] = field(default_factory=list)
     words: int = 0
     tags: dict[str, int] = field(default_factory=dict)
     cut_tag: str | None = None
@@ -44,8 +47,16 @@ class PieceCounts:
 
 
 def load_counts(path: str) -> Counts:
+    return unpack_counts(_read_stored(path), path)
+
+
+def load_sample(path: str) -> Counts:
+    return Counts(sample=Sample.from_bytes(_read_stored(path), path))
+
+
+def _read_stored(path: str) -> bytes:
     try:
-        return unpack_counts(storage.read(path), path)
+        return storage.read(path)
     except storage.StorageError:
         if storage.file_size(path) is None:
             raise ArtifactError(f"{path}: the counts file is gone.") from None
@@ -63,13 +74,19 @@ class _StoreShard(beam.DoFn):
         for piece in shard:
             found, tags = PieceCounts(piece.file.path, piece.number), collections.Counter[str]()
             for counts in self._count(piece, found):
-                data = pack_counts(counts)
-                # Named by content, so a retried bundle writes the same file again.
-                found.digests.append(hashlib.sha256(data).hexdigest()[:32])
-                storage.write(self._prefix + found.digests[-1], data)
+                found.digests.append(self._store(pack_counts(counts)))
+                if counts.sample.records:
+                    mode = mode_for(piece.file.path, storage.parent(self._prefix))
+                    found.samples.append(self._store(counts.sample.to_bytes(), mode))
                 tags.update(counts.sources.get(piece.file.name, {}))
             found.tags = dict(tags)
             yield found
+
+    def _store(self, data: bytes, mode: int | None = None) -> str:
+        """Named by content, so a retried bundle writes the same file again."""
+        digest = hashlib.sha256(data).hexdigest()[:32]
+        storage.write(self._prefix + digest, data, mode=mode)
+        return digest
 
     def _count(self, piece: Piece, found: PieceCounts) -> Iterator[Counts]:
         """Counts in parts of bounded size. Only a fault in reading is the piece's problem."""
@@ -160,4 +177,27 @@ class UpdateTotals(beam.PTransform):
             | "Load" >> beam.FlatMap(_load_change, len(self.new))
             | "Merge" >> beam.CombinePerKey(MergeCounts())
             | "Update" >> beam.Map(_update, self.old, self.new, bool(self.removed))
+        )
+
+
+def _store_sample(counts: Counts, path: str, mode: int) -> tuple[int, Counts]:
+    storage.write(path, counts.sample.to_bytes(), mode=mode)
+    return 0, counts
+
+
+@dataclass(eq=False)
+class UpdateSample(beam.PTransform):
+    """Store the sample of some stored samples as `path`, and give it as one more partition."""
+
+    samples: Sequence[str]
+    path: str
+
+    def expand(self, begin: beam.pvalue.PBegin) -> beam.PCollection:
+        mode = narrowest(mode_for(each, storage.parent(self.path)) for each in self.samples)
+        return (
+            begin
+            | "Samples" >> beam.Create(self.samples)
+            | "Load" >> beam.Map(load_sample)
+            | "Merge" >> beam.CombineGlobally(MergeCounts())
+            | "Store" >> beam.Map(_store_sample, self.path, mode)
         )

@@ -64,7 +64,7 @@ def test_a_corpus_is_read_under_its_own_field_names(read, name):
         ('{"text": "\\ud800"}', False, "lone surrogates"),
         ('{"text": "a", "tags": ["news"]}', False, "overwrite it. Pass another --tags-field"),
         ('{"text": "a", "tokens": 512}', False, "overwrite it"),
-        ('{"text": "我爱北京天安门"}', False, "segmenting"),
+        ('{"text": "我爱北京天安门"}', False, "cannot split"),
         ('{"tokens": ["a"]}', True, "untagged text"),
         ('{"tokens": ["a"], "tags": []}', True, "1 words have 0 tags"),
         ('{"tokens": ["a"], "tags": [3]}', True, "found 3"),

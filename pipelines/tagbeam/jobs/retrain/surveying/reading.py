@@ -88,6 +88,7 @@ class Reader:
         for part in parts:
             tags.update(part.tags)
         digests = [digest for part in parts for digest in part.digests]
+        samples = [digest for part in parts for digest in part.samples]
         counted = Counted(
             stamp,
             RELEASE,
@@ -97,6 +98,8 @@ class Reader:
             hmmcore.counts.stored.FORMAT.version,
             self.holdout.digest,
             sorted({number for part in parts for number in part.shared}),
+            [self._prefix + digest for digest in samples],
+            digest_of(samples),
         )
         words = sum(part.words for part in parts)
         is_copy = 2 * sum(part.shared_words for part in parts) > words

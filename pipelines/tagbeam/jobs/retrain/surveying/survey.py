@@ -1,5 +1,6 @@
 """Which files a candidate is made of: what is reused, what is read, and what is left out."""
 
+import collections
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
@@ -12,8 +13,9 @@ from tagbeam.jobs.retrain.gate import Holdout
 from tagbeam.jobs.retrain.options import RELEASE, Options
 from tagbeam.jobs.retrain.surveying.reading import Reader, Reading, stored_counts
 from tagbeam.jobs.retrain.surveying.screening import foreign_tags, leaks, was_copy
-from tagbeam.registry.ledger import Counted, Held, contents
+from tagbeam.registry.ledger import Counted, Held, contents, same_text
 from tagbeam.registry.moves import moves, renamed
+from tagbeam.transforms.steps.recount import load_sample
 
 
 class Rejection(NamedTuple):
@@ -83,7 +85,9 @@ class Surveyor:
         for path, reading in present.items():
             found.files[path] = reading.counted
             if path in self._usable and not self._has_changed(path, reading):
-                found.files[path] = replace(reading.counted, counts=self._usable[path].counts)
+                old, new = self._usable[path], reading.counted
+                samples = new.samples if old.spacing is None else old.samples
+                found.files[path] = replace(new, counts=old.counts, samples=samples)
         for path in (*found.quarantine, *found.left_out):
             if path in self._usable and path not in found.tainted:
                 found.files[path] = self._usable[path]
@@ -135,15 +139,18 @@ class Surveyor:
     def _keep_held(self, present: dict[str, Reading]) -> None:
         """A change stays in quarantine under any name, and a deletion until the file is back."""
         found = self._found
-        by_content = {held.digest: held for held in self._held.values()}
+        by_content = collections.defaultdict(list)
+        for held in self._held.values():
+            by_content[held.digest].append(held)
         for path, held in self._held.items():
             is_gone = path not in present and path not in found.left_out and path in self._usable
             if (path in found.left_out) if held.stamp else is_gone:
                 found.quarantine[path] = held
         for path, reading in list(present.items()):
-            if reading.counted.digest in by_content and self._has_changed(path, reading):
-                reason = by_content[reading.counted.digest].reason
-                found.quarantine[path] = Held.of(present.pop(path).counted, reason)
+            alike = by_content[reading.counted.digest]
+            reasons = [held.reason for held in alike if same_text(held, reading.counted)]
+            if reasons and self._has_changed(path, reading):
+                found.quarantine[path] = Held.of(present.pop(path).counted, reasons[-1])
 
     def _leave_out_leaks(self, present: dict[str, Reading], holdout: Holdout) -> None:
         """Old counts that leak stay, unless they are a copy's: dropping others would do harm."""
@@ -165,12 +172,14 @@ class Surveyor:
 
     def _has_changed(self, path: str, reading: Reading) -> bool:
         old = self._ledger.accepted.get(path)
-        return old is None or old.digest != reading.counted.digest
+        return old is None or not same_text(old, reading.counted)
 
     def _loads(self, counted: Counted) -> bool:
         try:
             for _ in stored_counts(self._reader.registry, counted):
                 pass
+            for name in counted.samples:
+                load_sample(self._reader.registry.path(name))
         except ArtifactError:
             return False
         return True

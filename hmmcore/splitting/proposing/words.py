@@ -15,7 +15,7 @@ from hmmcore.splitting.characters import (
     Characters,
     is_wordlike,
 )
-from hmmcore.splitting.habits import Habits, head_key, mark_key, weight_at, weight_of
+from hmmcore.splitting.proposing.habits import Habits, head_key, mark_key, weight_at, weight_of
 
 DOT, COMMA, COLON, SEMICOLON = b".,:;"
 _SLASH, _AT, _APOSTROPHE, _W, _QUOTE, _LESS, _MORE, _OPEN, _CLOSE = b"/@'w\"<>()"
@@ -113,8 +113,7 @@ def _takes_dot(
     following = dot + 1
     if codes[following] == DOT:
         return False
-    while kinds[following] == SPACE:
-        following += 1
+    following += kinds[following] == SPACE
     kind = kinds[following]
     goes_on = (kind == LOWER) | (kind == DIGIT) | (codes[following] == COMMA)
     if kinds[dot - 1] == DIGIT:

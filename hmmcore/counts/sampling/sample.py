@@ -1,0 +1,92 @@
+"""The sentences with the smallest hashes. Such samples merge in any order, as counts do."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from hmmcore.counts.sampling.records import check_records, records_of
+from hmmcore.files.container import Container
+from hmmcore.files.schema import ARRAY, COMPRESSED, record
+from hmmcore.kernels.compiled import I32, I64
+from hmmcore.kernels.vocabulary import END, select
+from hmmcore.text.batch import Batch
+
+#: A sample ends with the sentence that brings its text to this many bytes.
+MOST_BYTES = 1_500_000
+_ANY_HASH = 2**63 - 1
+
+
+class Sample(NamedTuple):
+    """Different sentences, by rising hash.
+
+    Attributes:
+        records: packed.
+        sizes: what each counts towards MOST_BYTES.
+    """
+
+    records: bytes = b""
+    hashes: I64 = np.empty(0, np.int64)
+    sizes: I32 = np.empty(0, np.int32)
+
+    @classmethod
+    def merged(cls, parts: Iterable["Sample"]) -> "Sample":
+        """The parts may be in any order inside, and of any size."""
+        some = [part for part in parts if part.records]
+        if not some:
+            return cls()
+        hashes, order = np.unique(np.concatenate([p.hashes for p in some]), return_index=True)
+        sizes = np.concatenate([part.sizes for part in some])[order]
+        count = int(np.searchsorted(np.cumsum(sizes), MOST_BYTES)) + 1
+        records = b"".join(part.records for part in some)
+        if not np.array_equal(order[:count], np.arange(records.count(END))):
+            (records,) = select(records, [order[:count]])
+        return cls(records, hashes[:count], sizes[:count])
+
+    def to_bytes(self) -> bytes:
+        return FORMAT.write(self)
+
+    @classmethod
+    def from_bytes(cls, data: bytes, name: str) -> "Sample":
+        return FORMAT.read(data, name, _checked)
+
+
+class Sampler:
+    """Samples batches. Once it is full, most sentences cost only their hash."""
+
+    def __init__(self) -> None:
+        self._sample, self._most_hash = Sample(), _ANY_HASH
+        self._pending: list[Sample] = []
+        self._pending_size = 0
+
+    def add(self, batch: Batch) -> None:
+        """Only a treebank shows how its words were written, so other text adds nothing."""
+        if batch.heads is None:
+            return
+        found = Sample(*records_of(batch, self._most_hash))
+        have = self._sample.hashes
+        if (have.searchsorted(found.hashes) == have.searchsorted(found.hashes, "right")).any():
+            self._pending.append(found)
+            self._pending_size += len(found.records)
+        if self._pending_size > MOST_BYTES:
+            self.sample()
+
+    def sample(self) -> Sample:
+        self._sample = Sample.merged([self._sample, *self._pending])
+        self._pending, self._pending_size = [], 0
+        if self._sample.sizes.sum() >= MOST_BYTES:
+            self._most_hash = int(self._sample.hashes[-1])
+        return self._sample
+
+
+def _checked(sample: Sample) -> Sample:
+    check_records(sample.records)
+    shapes = {sample.hashes.shape, sample.sizes.shape}
+    if shapes != {(sample.records.count(END),)} or sample.hashes.dtype != np.int64:
+        raise ValueError("its sentences and their hashes disagree")
+    return sample
+
+
+FORMAT = Container(
+    "sample", "Read its text again.", record(Sample, records=COMPRESSED, hashes=ARRAY, sizes=ARRAY)
+)

@@ -1,0 +1,1 @@
+"""Scoring the whole job, from running text to tagged words."""

@@ -1,0 +1,1 @@
+"""Where the lexicon alone suggests that tokens and sentences end."""

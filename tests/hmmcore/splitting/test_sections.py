@@ -1,0 +1,81 @@
+import io
+from itertools import pairwise
+
+import pytest
+
+import treebanks
+from hmmcore import Tagger
+from hmmcore.corpus.reading import read_chunks
+from hmmcore.formats import ReadOptions
+from hmmcore.splitting.running import running_text
+from hmmcore.splitting.sections import WINDOW, forced_cuts
+from hmmcore.tagging.chunks import ChunkTagger
+
+
+def prose(style):
+    (batch,) = treebanks.batches_of(treebanks.conllu(treebanks.sentences_of("train"), style))
+    return running_text(batch).data.decode().replace("\n\n", " " * (style != "unspaced")) * 3
+
+
+def tagged(tagger, data, cuts, size):
+    """What each range of the file gives."""
+    return [
+        b"".join(
+            part.data
+            for chunk in read_chunks(
+                lambda: io.BytesIO(data),
+                "x.txt",
+                ReadOptions(),
+                gold=False,
+                start=start,
+                stop=stop,
+                size=size,
+            )
+            for part in ChunkTagger(tagger)(chunk, None)
+        )
+        for start, stop in pairwise([0, *cuts, None])
+    ]
+
+
+@pytest.mark.parametrize(
+    ("style", "old", "new"),
+    [
+        ("fused", "", ""),
+        ("fused", ". ", ".\r\n"),
+        ("fused", ". ", "\n"),
+        ("unspaced", "", ""),
+        ("unspaced", "。", ""),
+    ],
+)
+def test_text_with_no_blank_line_is_shared_out_and_gives_one_result(style, old, new):
+    tagger, text = Tagger(treebanks.model_of(style)), prose(style).replace(old, new)
+    data = text.encode()
+    (whole,) = tagged(tagger, data, [], 1 << 20)
+    thirds = tagged(tagger, data, [len(data) // 3, 2 * len(data) // 3], 5000)
+    assert min(map(len, thirds)) > len(whole) // 8
+    assert b"".join(thirds) == whole
+    assert b"".join(tagged(tagger, data, range(WINDOW - 1, len(data), 4096), 1 << 20)) == whole
+    rows = [[row.split("\t") for row in each.split("\n")] for each in whole.decode().split("\n\n")]
+    words = [[(row[1], row[3]) for row in each if row[0].isdigit()] for each in rows[:-1]]
+    assert words == tagger.tag_text(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "before"),
+    [
+        ("Dr. No met\nhis colleagues. Then ", "colleagues. "),
+        ("проф. Иванов пришёл к ученикам. Он ", "ученикам. "),
+        ("他说：“好。”我们走。天", "走。"),
+        ("no stop here\nat all ", "here\n"),
+        ("e\u0301", "\u0301"),
+    ],
+)
+def test_a_forced_cut_is_at_the_likeliest_end(text, before):
+    data = text.encode() * 20_000
+    cuts = forced_cuts(data)
+    assert len(cuts) == len(data) // WINDOW
+    assert all(data[:cut].decode().endswith(before) for cut in cuts)
+
+
+def test_text_with_blank_lines_is_not_cut():
+    assert forced_cuts(b"One. Two.\n \r\n" * 10_000) == []
