@@ -3,6 +3,7 @@
 import unicodedata
 import zlib
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,8 @@ STOP, CLOSER, SYMBOL = range(15, 18)
 # These never reach `Characters`.
 _UNSEEN, _LINE_FEED, _NO_BREAK, _COMBINING, _INVISIBLE = 0, 18, 19, 20, 21
 
+#: The code of a line break after a letter of a script without spaces. It may be inside a word.
+WRAP = 0x0A
 _STOPS = ".!?…‼⁇⁈⁉。．！？؟۔।॥։።"
 _PAGE = 128
 _KIND_BITS = 8
@@ -37,6 +40,7 @@ class Characters(NamedTuple):
 
     Attributes:
         codes: the code point in lower case, plus a hash of each accent. Every digit is `0`.
+            White space is ` `, or WRAP.
         offsets: where it starts in the UTF-8.
     """
 
@@ -65,17 +69,15 @@ def character_spans(text: Characters, spans: I32 | I64) -> I64:
     return (text.offsets[1:].searchsorted(spans) + 1).clip(max=len(text.kinds) - 1)
 
 
-def with_breaks(text: Characters, places: Sequence[int]) -> Characters:
+def characters_between(data: bytes, cuts: Sequence[int]) -> Characters:
     """With a BREAK at each of some rising offsets. It has no width if no white space is there."""
-    at = text.offsets.searchsorted(np.array(places, np.int32)).clip(1, len(text.kinds) - 1)
-    at -= text.kinds[at - 1] <= BREAK
-    spaced = text.kinds[at] <= BREAK
-    text.kinds[at[spaced]] = BREAK
-    at = np.unique(at[~spaced])
-    kinds, codes, offsets = text
-    return Characters(
-        np.insert(kinds, at, BREAK), np.insert(codes, at, 0x20), np.insert(offsets, at, offsets[at])
-    )
+    kinds, codes, offsets = [], [], []
+    for number, (start, end) in enumerate(pairwise([0, *cuts, len(data)])):
+        part, first = characters_of(data[start:end]), min(number, 1)
+        kinds.append(part.kinds[first:])
+        codes.append(part.codes[first:])
+        offsets.append(part.offsets[first:] + np.int32(start))
+    return Characters(np.concatenate(kinds), np.concatenate(codes), np.concatenate(offsets))
 
 
 def _code(character: str) -> int:
@@ -146,6 +148,10 @@ def _read(
             if kind == _LINE_FEED:
                 blank = previous <= BREAK and _has_line_feed(data, offsets[count - 1], at)
                 kind = BREAK if per_line or blank else SPACE
+                if is_unspaced(previous):
+                    code = WRAP
+                elif previous == SPACE and is_unspaced(kinds[count - 2]):
+                    codes[count - 1] = WRAP
             elif kind == _NO_BREAK:
                 in_number = following < len(data) and 0x30 <= data[following] <= 0x39
                 kind = DIGIT if previous == DIGIT and in_number else SPACE

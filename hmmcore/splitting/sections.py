@@ -16,15 +16,20 @@ _WIDE_STOP = b"(?:%s)" % "|".join("。！？؟۔।։።။។").encode()
 _LIKELIEST_FIRST = [
     re.compile(pattern)
     for pattern in (
+        # This may be the end of a blank line that began earlier, where a reader may cut anyway.
+        rb"\A[ \t\r]*\n",
         _STOP + rb"[ \t\r]*\n",
         _WIDE_STOP + rb"[ \t\r]*\n",
         _STOP + rb" +(?=[A-Z\xc3-\xe1\xea-\xed])",
         _WIDE_STOP + rb" *(?=[\xd4-\xe1\xe4-\xed])",
+        rb"[.!?](?<=[a-z\x80-\xff]{4}.)\s+(?=[A-Z])",
         rb"\n",
         rb"[.!?] +",
         rb" ",
-        # Before a character that is no accent, and else before anything.
+        # Before a plain letter or an emoji of its own, and else before anything.
         rb"(?s:.)(?=[!-~\xc3-\xcb\xd0-\xd4\xe4-\xed]|\xe0\xb8[\x81-\xae])",
+        rb"[^\x8d](?=\xf0\x9f[^\x87\x8f]|\xf0\x9f\x8f[^\xbb-\xbf])",
+        rb"(?s:.)(?=[^\x00- \x80-\xbf])",
         rb"(?s:.)(?=[^\x80-\xbf])",
         rb"(?s:.)",
     )
@@ -36,6 +41,7 @@ def forced_cuts(data: bytes, offset: int = 0) -> list[int]:
     cuts = []
     for start in range(-offset % WINDOW, len(data) - WINDOW + 1, WINDOW):
         if not _BLANK_LINE.search(data, start, start + WINDOW):
-            found = (pattern.search(data, start, start + WINDOW) for pattern in _LIKELIEST_FIRST)
-            cuts.append(next(filter(None, found)).end())
+            window = data[start : start + WINDOW]  # A copy, so that no pattern looks behind it.
+            found = (pattern.search(window) for pattern in _LIKELIEST_FIRST)
+            cuts.append(start + next(filter(None, found)).end())
     return cuts

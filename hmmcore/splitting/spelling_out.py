@@ -9,13 +9,14 @@ from hmmcore.kernels.compiled import I32, I64, Bools, inlined, kernel
 from hmmcore.kernels.intrinsics import item, put
 from hmmcore.kernels.vocabulary import pack, spans_of, unpack
 from hmmcore.model.parts import LITERAL, Expansions
-from hmmcore.splitting.characters import BREAK, SPACE, UPPER, Characters
+from hmmcore.splitting.characters import BREAK, SPACE, UPPER, WRAP, Characters
 from hmmcore.splitting.pieces import END, START, cell, is_blank
 from hmmcore.text.batch import Batch, Tokens
 
 #: The rule of a token that is one word.
 WHOLE = -1
-_WHITE_SPACE = r"[\s\x00-\x1f\x7f-\x9f\u200b\ufeff]+"
+_WHITE_SPACE = r"[\s\x00-\x1f\x7f-\x9f\u200b\ufeff]"
+_LINE_BREAK = rf"(?<!{_WHITE_SPACE}){_WHITE_SPACE}*\n{_WHITE_SPACE}*"
 _CASINGS = (str, str.capitalize, str.upper)
 
 
@@ -63,15 +64,16 @@ def spell_out(
 
 
 def with_plain_spaces(batch: Batch, text: Characters, inner: I32) -> Batch:
-    """With one space for each of these characters inside tokens, where it is other white space."""
+    """Respell the white space among these characters inside tokens: as one space, or none."""
     assert batch.tokens is not None
-    inner = inner[text.kinds[inner] == SPACE]
-    at = text.offsets[inner]
-    odd = at[(as_array(batch.data)[at] != ord(" ")) | (text.offsets[inner + 1] > at + 1)]
-    if not len(odd):
-        return batch
-    tokens = np.unique(batch.tokens.spans[:, 0].searchsorted(odd, "right") - 1)
-    return batch.respelt(batch.tokens.words[tokens], _WHITE_SPACE, " ")
+    tokens, inner = batch.tokens, inner[text.kinds[inner] == SPACE]
+    at, wraps = text.offsets[inner], text.codes[inner] == WRAP
+    odd = (as_array(batch.data)[at] != ord(" ")) | (text.offsets[inner + 1] > at + 1)
+    for chosen, pattern, new in ((wraps, _LINE_BREAK, ""), (odd, _WHITE_SPACE + "+", " ")):
+        if chosen.any():
+            owners = np.unique(tokens.spans[:, 0].searchsorted(at[chosen], "right") - 1)
+            batch = batch.respelt(tokens.words[owners], pattern, new)
+    return batch
 
 
 @inlined

@@ -13,8 +13,8 @@ from hmmcore.splitting.characters import (
     STOP,
     UNSPACED,
     Characters,
+    characters_between,
     characters_of,
-    with_breaks,
 )
 from hmmcore.splitting.deciding.ends import find_ends
 from hmmcore.splitting.deciding.gaps import cuts_by, gap_questions, tokens_of
@@ -92,9 +92,11 @@ class Splitter(NamedTuple):
         """
         if len(data) > _MAX_BYTES:
             raise InputError("this text is longer than 1 GB. Pass less at a time.")
-        text, habits = characters_of(data, sentence_per_line), self.habits
-        if not sentence_per_line and (breaks := forced_cuts(data) if breaks is None else breaks):
-            text = with_breaks(text, breaks)
+        habits, breaks = self.habits, forced_cuts(data) if breaks is None else breaks
+        if breaks and not sentence_per_line:
+            text = characters_between(data, breaks)
+        else:
+            text = characters_of(data, sentence_per_line)
         units, gaps, foreign = units_of(text, habits)
         cuts = np.empty(len(units), bool)
         cuts_by(text, units, self.gaps.scores(gaps), cuts)

@@ -23,6 +23,8 @@ _RECORDS = re.compile(
 )
 _ID = re.compile(_TEXT + b"*")
 _NUMBER = re.compile(rb"\d+")
+# IDs this short may start again in each document.
+_SHORT_ID = 3
 _LONGEST = 1 << 13
 _OWN_BITS = (1 << 48) - 1
 
@@ -115,7 +117,7 @@ def _write(
             token += 1
         # IDs that differ only in their last digit lead alike, so neighbours are sampled together.
         own = hash_bytes(out, start, size)
-        lead = hash_bytes(out, start, body - 2) if body - start > 2 else own
+        lead = hash_bytes(out, start, body - 2) if body - start > _SHORT_ID + 1 else own
         hashes[count] = lead & ~_OWN_BITS | own & _OWN_BITS
         sizes[count] = size - body + (body - start) // 8
         if hashes[count] <= most_hash and size - start <= _LONGEST:

@@ -72,12 +72,19 @@ def find_rules(text: Characters, spans: I64, words: dict[int, tuple[str, ...]]) 
         codes = text.codes[slice(*spans[token])]
         if (case := (codes.tobytes(), spelt)) not in known:
             fits = 0 < len(codes) <= _LONGEST_TOKEN and len(spelt) <= _MOST_WORDS
-            known[case] = numbers.setdefault(_rule(codes, spelt), len(numbers)) if fits else WHOLE
+            rule = _rule(codes, spelt) if fits else None
+            sound = rule and all(map(_is_sound, rule.words))
+            known[case] = numbers.setdefault(rule, len(numbers)) if rule and sound else WHOLE
         rules[token] = known[case]
     table = _table(list(numbers))
     keys = np.zeros((2, len(spans)), np.int64)
     _keys(text.codes, spans, np.append(table.margins, [[0, 0]], axis=0)[rules], *keys)
     return Seen(rules, keys[0], keys[1], table)
+
+
+def _is_sound(word: tuple[int, int] | str) -> bool:
+    """All digits have one code, so a rule that wrote some would write them for any number."""
+    return not isinstance(word, str) or not (word.isspace() or any(map(str.isdecimal, word)))
 
 
 def _letters(codes: I32) -> str:
@@ -89,7 +96,7 @@ def _rule(codes: I32, words: Sequence[str]) -> _Rule:
     token = _letters(codes)
     sought = [_letters(characters_of(word.encode()).codes[1:-1]) or "\0" for word in words]
     host = max(range(len(words)), key=lambda n: len(sought[n]) * (sought[n] in token))
-    spelt: list[tuple[int, int] | str] = [word.lower() for word in words]
+    spelt: list[tuple[int, int] | str] = [word.replace("İ", "i").lower() for word in words]
     if sought[host] not in token:
         return _Rule(token, "", tuple(spelt))
     start = (token.rfind if host == len(words) - 1 else token.find)(sought[host])

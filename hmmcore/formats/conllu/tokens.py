@@ -4,7 +4,6 @@ import numpy as np
 
 from hmmcore.formats.parsing.scanning import (
     TAB,
-    find,
     has_prefix,
     line_at,
     skip_blanks,
@@ -21,7 +20,7 @@ from hmmcore.text.batch import Heads, Tokens
 _NO_SPACE, _PARAGRAPH, _DOCUMENT, _ID = map(
     as_array, b"SpaceAfter=No newpar newdoc sent_id".split()
 )
-_HASH, _HYPHEN, _ZERO, _CAPITAL_S, _EQUALS = b"#-0S="
+_HASH, _HYPHEN, _ZERO, _CAPITAL_S, _EQUALS, _BAR = b"#-0S=|"
 _LONGEST_ID = 6
 
 
@@ -42,7 +41,8 @@ def _lacks_space(data: U8, start: int, end: int) -> bool:
     while at > start and data[at] <= 0x20:
         at -= 1
     while at > start and data[at] != TAB:
-        if data[at] == _CAPITAL_S and has_prefix(data, at, end, _NO_SPACE):
+        opens = (data[at - 1] <= 0x20) | (data[at - 1] == _BAR)  # Not `CorrectSpaceAfter=No`.
+        if (data[at] == _CAPITAL_S) & opens and has_prefix(data, at, end, _NO_SPACE):
             return True
         at -= 1
     return False
@@ -61,8 +61,9 @@ def _read_comment(data: U8, start: int, end: int, heads: Heads, sentence: int) -
     if has_prefix(data, start, end, _PARAGRAPH) or has_prefix(data, start, end, _DOCUMENT):
         heads.opens[sentence] = True
     elif has_prefix(data, start, end, _ID):
-        start = min(find(data, start, end, _EQUALS) + 1, end)
-        heads.ids[sentence, 0], heads.ids[sentence, 1] = trim(data, start, end)
+        start = skip_blanks(data, start + len(_ID), end)
+        if start < end and data[start] == _EQUALS:
+            heads.ids[sentence, 0], heads.ids[sentence, 1] = trim(data, start + 1, end)
 
 
 @kernel
@@ -81,7 +82,8 @@ def _read(data: U8, spans: Spans, places: I32, firsts: I32, glued: Bools, heads:
                     _read_comment(data, skip_blanks(data, start + 1, end), end, heads, sentence)
                 elif mark < end and data[mark] == _HYPHEN:
                     last = _number(data, mark + 1, skip_digits(data, mark + 1, end))
-                    words = last - _number(data, start, mark) + 1
+                    first = word - spans.sentences[sentence] + 1
+                    words = (last - first + 1) * (_number(data, start, mark) == first)
                     form = tab_field(data, mark, end, 1)
                     if 1 < words <= stop - word and form[0] < form[1]:
                         place, size, row = form, words, (start, end)

@@ -6,7 +6,7 @@ import numpy as np
 
 from hmmcore.kernels.compiled import I32, I64, U8, U16, Bools, inlined, kernel
 from hmmcore.kernels.intrinsics import item, put, put_all
-from hmmcore.splitting.characters import LOWER, UPPER, Characters
+from hmmcore.splitting.characters import BREAK, DIGIT, LOWER, STOP, UPPER, Characters
 from hmmcore.splitting.deciding.gaps import situation_after
 from hmmcore.splitting.deciding.linear import Judge, Questions, both, three
 from hmmcore.splitting.deciding.readings import ending_key
@@ -17,11 +17,14 @@ from hmmcore.splitting.proposing.words import COLON, COMMA, DOT, SEMICOLON
 
 _FEATURES = 44
 _FARTHEST = 24
+# A dot after a word this short may be an abbreviation's.
+_SHORT = 3
+_DOUBT = 2
 
 
 def find_ends(text: Characters, habits: Habits, tokens: I32, judge: Judge) -> Bools:
     ends, learned = np.empty(len(tokens), bool), judge.classifier
-    doubt = learned.trust if len(learned.situations) else 0
+    doubt = _DOUBT * learned.trust if len(learned.situations) else 0
     _choose(text, tokens, judge.scores(end_questions(text, habits, tokens)), doubt, ends)
     return ends
 
@@ -41,12 +44,15 @@ def _situations(text: Characters, tokens: I32, ends: Bools, situations: U16) -> 
     for token in range(1, len(tokens) - 1):
         code = item(text.codes, cell(tokens, token + 1, START))
         goes_on = (code == COMMA) | (code == COLON) | (code == SEMICOLON)
-        put(situations, token, (not goes_on) * situation_after(text, tokens, token, ends[token]))
+        start = cell(tokens, token, START)
+        leans = item(text.kinds, start) >= STOP and item(text.kinds, start - 1) > BREAK
+        state = 2 * leans + ends[token]
+        put(situations, token, (not goes_on) * situation_after(text, tokens, token, state))
 
 
 @kernel
 def _choose(text: Characters, tokens: I32, scores: I32, doubt: int, ends: Bools) -> None:
-    """Before a small letter, only a dot readily ends a sentence that opened with a capital.
+    """Before a small letter, only a long word and a dot readily end a capitalised sentence.
 
     Treebanks end some at colons, semicolons and cries, and readers of other prose object to that.
     So there a score must be above `doubt`.
@@ -57,7 +63,11 @@ def _choose(text: Characters, tokens: I32, scores: I32, doubt: int, ends: Bools)
         if not lettered and LOWER <= kind <= UPPER:
             cased, lettered = kind == UPPER, True
         small = item(text.kinds, cell(tokens, token + 1, START)) == LOWER
-        small &= item(text.codes, cell(tokens, token, START)) != DOT
+        if small and item(text.codes, cell(tokens, token, START)) == DOT:
+            start, end = cell(tokens, token - 1, START), cell(tokens, token - 1, END)
+            small = text.kinds[start] <= DIGIT and (
+                end - start <= _SHORT or text.kinds[start] == DIGIT
+            )
         ends[token] = is_blank(tokens, token) | (scores[token] > doubt * (cased & small))
         lettered &= not ends[token]
     ends[len(tokens) - 1] = True

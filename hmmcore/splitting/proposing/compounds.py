@@ -6,7 +6,7 @@ import numpy as np
 
 from hmmcore.kernels.compiled import I32, I64, U8, Bools, inlined, kernel
 from hmmcore.kernels.intrinsics import item
-from hmmcore.splitting.characters import SPACE, Characters, is_unspaced
+from hmmcore.splitting.characters import SPACE, WRAP, Characters, is_unspaced
 from hmmcore.splitting.pieces import END, PROFILE, START, cell, is_blank
 from hmmcore.splitting.proposing.habits import (
     LONGEST,
@@ -73,7 +73,8 @@ def _find_words(text: Characters, habits: Habits, units: I32, cuts: Bools, costs
             if cuts[last - 1] and not _may_join(text, cell(units, last - 1, END)):
                 break
             while at < end:
-                state = extended(state, item(text.codes, at))
+                wraps = item(text.codes, at) == WRAP and is_unspaced(text.kinds[at + 1])
+                state = state if wraps else extended(state, item(text.codes, at))
                 at += 1
             rarity = profile_at(habits, finished(state)) & RARITY_MASK
             costs[first, last - first] = _WORD_COST + rarity if rarity else 0

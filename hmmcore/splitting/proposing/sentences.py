@@ -20,7 +20,7 @@ _GOES_ON, _ABBREVIATED, _MAY_END, _ENDS = range(4)
 #: What a token is inside of: a quotation, one that began in this sentence, a bracket, and a
 #: sentence whose first letter is a capital.
 QUOTED, QUOTED_HERE, BRACKETED, CAPITALISED = 1, 2, 4, 8
-_QUOTE, _LEFT_QUOTE, _RIGHT_QUOTE, _OPEN, _CLOSE = map(ord, '"“”()')
+_QUOTE, _LEFT_QUOTE, _RIGHT_QUOTE, _LEFT_ANGLE, _OPEN, _CLOSE = map(ord, '"“”«()')
 # The marks from here on are as wide as an ideograph, and no space follows them.
 _WIDE = 0x3000
 _LONGEST_QUOTATION = 1000
@@ -65,7 +65,9 @@ def _starts_sentence(
     if kinds[start - 1] > BREAK:  # Only a stop and a capital make up for a missing space.
         return kinds[start - 1] == STOP and kinds[start] == UPPER and state == _ENDS
     if kinds[start] == CLOSER and kinds[end] <= BREAK and kinds[start - 2] == STOP:
-        return code == _QUOTE and _opens(text, start, inside)
+        return code in (_LEFT_QUOTE, _LEFT_ANGLE) or (
+            code == _QUOTE and _opens(text, start, inside)
+        )
     if state == _ABBREVIATED:  # `etc. The` ends a sentence, and `Mr. Smith` does not.
         is_capitalised = kinds[start] == UPPER and kinds[start + 1] == LOWER
         return is_capitalised and weight_of(habits, codes, start, end) > COMMON

@@ -35,6 +35,7 @@ from hmmcore.splitting.proposing.words import COMMA, word_end
 
 #: An unknown run of this many letters, in a script that has no spaces, is taken for several words.
 SEVERAL_WORDS = 5
+_MANY_WORDS = 6
 
 
 @inlined
@@ -77,16 +78,20 @@ def _unspaced_end(text: Characters, at: int) -> int:
 
 @inlined
 def _is_segmented(text: Characters, habits: Habits, at: int) -> bool:
-    """Whether someone has put spaces between the words of the paragraph that starts here."""
-    words = others = 0
+    """Whether someone has put spaces between the words of the paragraph that starts here.
+
+    Thai has spaces between phrases, some of one word, so a long unknown run calls for more proof.
+    """
+    words = others = longest = 0
     while text.kinds[at] != BREAK:
         end = _unspaced_end(text, at)
         if end > at:
             apart = text.kinds[at - 1] <= BREAK and text.kinds[end] <= BREAK
             known = apart and weight_of(habits, text.codes, at, end) > 0
             words, others = words + known, others + (not known)
+            longest = longest if known else max(longest, end - at)
         at = max(end, at + 1)
-    return words >= max(others, 2)
+    return words >= (max(others, 2) if longest < SEVERAL_WORDS else others + _MANY_WORDS)
 
 
 @kernel

@@ -73,6 +73,13 @@ def test_context_chooses_between_a_tokens_readings():
     ]
 
 
+def test_no_rule_writes_digits_that_the_text_does_not_have():
+    rows = [("1-2", "90s", "_"), (1, "1990", "NUM"), (2, "s", "X")]
+    text = "".join(f"{n}\t{form}\t_\t{tag}" + "\t_" * 6 + "\n" for n, form, tag in rows) + "\n"
+    splitter = Tagger(estimate(treebanks.counts_of(treebanks.batches_of(text)))).splitter
+    assert "".join(splitter.sentences("80s")[0]) == "80s"
+
+
 def test_a_sentence_can_end_without_a_stop():
     headed = [[("Headline", "NOUN")], *treebanks.sentences_of("train")[:3]]
     text = treebanks.conllu(headed * 40 + treebanks.sentences_of("train"))

@@ -2,6 +2,8 @@ import io
 from itertools import pairwise
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import treebanks
 from hmmcore import Tagger
@@ -60,12 +62,28 @@ def test_text_with_no_blank_line_is_shared_out_and_gives_one_result(style, old, 
     assert words == tagger.tag_text(text)
 
 
+@given(
+    st.lists(st.sampled_from([*"\n\n\r .A。😀🏽\u0301", " wonderful", ". Then"]), max_size=8),
+    st.integers(0, 24),
+    st.sampled_from([WINDOW - 1, WINDOW, WINDOW + 1]),
+)
+def test_nothing_at_a_windows_edge_makes_the_shards_matter(pieces, early, cut):
+    edge = "".join(pieces).replace("\r", "\r\n").encode()
+    data = (b"a " * WINDOW)[: WINDOW - early] + edge + b"it went on " * 3500
+    tagger = Tagger(treebanks.model_of("fused"))
+    (whole,) = tagged(tagger, data, [], 1 << 20)
+    assert b"".join(tagged(tagger, data, [cut], 3000)) == whole
+    assert whole.count(b"\n\n") == tagger.splitter.split(data).sentence_count
+
+
 @pytest.mark.parametrize(
     ("text", "before"),
     [
         ("Dr. No met\nhis colleagues. Then ", "colleagues. "),
         ("проф. Иванов пришёл к ученикам. Он ", "ученикам. "),
         ("他说：“好。”我们走。天", "走。"),
+        ("He sat on\nthe chair. Then ", "chair. "),
+        ("👍🏽", "🏽"),
         ("no stop here\nat all ", "here\n"),
         ("e\u0301", "\u0301"),
     ],

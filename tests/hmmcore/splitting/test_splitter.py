@@ -67,6 +67,7 @@ def test_these_stay_whole_in_any_surroundings(word):
         ('"Bark!" it said. "Why?!" Go...', '" Bark ! " it said . | " Why ?! " | Go ...'),
         ("the dog. it ran", "the dog . | it ran"),
         ("1. Bark", "1 . Bark"),
+        ("It ran. «\xa0Go. » It did", "It ran . | « Go . » | It did"),
         ('"Oh! it ran." The dog', '" Oh ! it ran . " | The dog'),
         ('It ran. " Go , " it said', 'It ran . | " Go , " it said'),
         ("see example.org/a. Then", "see example.org/a . | Then"),
@@ -104,6 +105,19 @@ def test_a_lexicon_alone_splits_its_own_script_and_joins_its_own_words():
     )
     spaced = Splitter.untrained(pack(word.encode() for word in ("tôi", "học sinh", "học", "là")))
     assert spaced.sentences("tôi là học\r\n  sinh, học") == [["tôi", "là", "học sinh", ",", "học"]]
+
+
+@pytest.mark.parametrize("line_end", ["\n", " \r\n  "])
+def test_a_known_word_without_spaces_runs_over_a_line_break(line_end):
+    text = "我爱北\n京\n天安\n门".replace("\n", line_end)
+    assert split(splitter_of("。 我 爱 北京 天安门 天"), text) == "我 爱 北京 天安门"
+
+
+def test_a_few_spaces_between_phrases_do_not_stop_the_splitting():
+    assert (
+        split(splitter_of("。 我 爱 北京 天安门 天"), "我 爱 我爱北京天安门")
+        == "我 爱 我 爱 北京 天安门"
+    )
 
 
 def test_spaces_that_a_user_has_put_between_words_are_trusted():

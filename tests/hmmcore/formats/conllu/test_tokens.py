@@ -25,7 +25,13 @@ def tagged(name, text, style="fused", **writing):
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\t\n"])
 def test_ranges_spacing_and_paragraphs_give_the_running_text(line_end):
-    first = row("1-2", "do", "A=1|SpaceAfter=No") + row(1, "de") + row(2, "o") + row(3, "!")
+    first = (
+        row("1-2", "do", "A=1|SpaceAfter=No")
+        + row(1, "de")
+        + row(2, "o")
+        + row("1-2", "late")
+        + row(3, "!", "CorrectSpaceAfter=No")
+    )
     second = (
         row(1, "a b", "SpaceAfter=No|B=2") + row("1.1", "gone") + row("2-9", "cut") + row(2, "c")
     )
