@@ -8,6 +8,7 @@ from pathlib import Path
 
 from hmmcore.corpus.reading import read_chunks
 from hmmcore.formats import ReadOptions
+from hmmcore.splitting.running import running_text
 
 Tagged = list[list[tuple[str, str]]]
 
@@ -43,6 +44,12 @@ def read(path: Path, column: str | None = None) -> Tagged:
         pairs = list(zip(words, tags, strict=True))
         sentences += [pairs[first:last] for first, last in pairwise(batch.sentences.tolist())]
     return sentences
+
+
+def raw_text_of(path: Path) -> bytes:
+    chunks = read_chunks(lambda: path.open("rb"), path.name, ReadOptions(), gold=True, size=1 << 30)
+    (chunk,) = chunks
+    return running_text(chunk.batch()).data.rstrip() + b"\n"
 
 
 def load(folder: Path, corpus: str, split: str) -> Tagged:

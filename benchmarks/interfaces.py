@@ -16,7 +16,11 @@ import corpora
 
 from hmmcore import Model, Tagger
 from hmmcore.corpus.reading import read_chunks
+from hmmcore.counts.condensing import condense
 from hmmcore.counts.counter import Counter
+from hmmcore.counts.table import WORDS
+from hmmcore.estimation.splitting.fit import fit_splitting
+from hmmcore.estimation.words.lexicon import in_model_order, whole_lexicon, word_totals
 from hmmcore.formats import ReadOptions
 from hmmcore.formats.options import WriteOptions
 from hmmcore.tagging.chunks import ChunkTagger
@@ -92,6 +96,15 @@ def count(_: str, text: Path) -> Timer:
     return lambda: run
 
 
+def learn_to_split(_: str, text: Path) -> Timer:
+    counter = Counter()
+    for chunk in read_chunks(partial(open, text, "rb"), text.name, ReadOptions(), gold=True):
+        counter.add(chunk.batch())
+    sample, counts = counter.counts().sample, in_model_order(condense(counter.counts()))
+    totals = word_totals(counts.table(WORDS), counts.word_count)
+    return lambda: partial(fit_splitting, sample, whole_lexicon(counts), totals)
+
+
 def beam(model: str, text: Path) -> Timer:
     """A sentence an element. A `model` of `identity` puts an identity `Map` in our place."""
     import apache_beam as beam
@@ -108,7 +121,8 @@ def beam(model: str, text: Path) -> Timer:
 
 
 TIMERS = {
-    timer.__name__: timer for timer in (rustling, predict, tag, file, confidence, load, count, beam)
+    timer.__name__: timer
+    for timer in (rustling, predict, tag, file, confidence, load, count, learn_to_split, beam)
 }
 
 

@@ -18,7 +18,7 @@ from pathlib import Path
 from unittest import mock
 
 import interfaces
-from corpora import add_folder_argument, path_of, read, words_of
+from corpora import add_folder_argument, path_of, raw_text_of, read, words_of
 from processes import Cost, run, run_python
 from synthetic import Language, Statistics, amount, write_corpus
 
@@ -124,6 +124,18 @@ class Bench:
         show_rate("rustling `predict`, XPOS", *peer, peer[0], "R", "")
         show_rate("`Tagger.predict`, XPOS", *predict, peer[0], "R", "10 R")
 
+    def splitting(self) -> None:
+        """Raw text in a script without spaces, and the part of training that learns to split."""
+        thai, model = path_of(self.corpora, "th_tud-train"), self.folder / "thai.hmm"
+        run("train", thai, "-o", model)
+        text = self.folder / "thai.txt"
+        text.write_bytes(b"".join(raw_text_of(path) for path in self.corpora.glob("th_tud-*")))
+        seconds, cost = self.time("file", model, text)
+        rate = f"{text.stat().st_size / seconds / 1e6:.1f} MB/s"
+        show("File to file, `text` in Thai", rate, "", "3 MB/s", cost)
+        seconds, cost = self.time("learn_to_split", "", self.training)
+        show(f"Learning to split, `{self.training.name}`", f"{seconds:.2f} s", "", "3 s", cost)
+
     def commands(self) -> None:
         for name, target in (("en_ewt", "4 s"), ("brown", "6 s")):
             corpus = path_of(self.corpora, f"{name}-train")
@@ -198,6 +210,7 @@ def main() -> None:
         rate = bench.one_thread()
         if not arguments.quick:
             bench.more_tags(rate)
+            bench.splitting()
             bench.commands()
             bench.large_inputs(arguments.words)
 

@@ -11,14 +11,10 @@ import gzip
 import tempfile
 from pathlib import Path
 
-from corpora import add_folder_argument, path_of
+from corpora import add_folder_argument, path_of, raw_text_of
 from official import official_f1
 from processes import run
 from ufal import udpipe
-
-from hmmcore.corpus.reading import read_chunks
-from hmmcore.formats import ReadOptions
-from hmmcore.splitting.running import running_text
 
 CACHE = Path.home() / ".cache" / "tagbeam-benchmarks"
 # Half of its default epochs or fewer, with one model for tags and one for lemmas.
@@ -34,12 +30,6 @@ _SHOWN = ("Words", "Sentences", "UPOS")
 def text_of(path: Path) -> str:
     data = path.read_bytes()
     return (gzip.decompress(data) if path.suffix == ".gz" else data).decode()
-
-
-def raw_text_of(path: Path) -> bytes:
-    chunks = read_chunks(lambda: path.open("rb"), path.name, ReadOptions(), gold=True, size=1 << 30)
-    (chunk,) = chunks
-    return running_text(chunk.batch()).data.rstrip() + b"\n"
 
 
 def _sentences(path: Path) -> udpipe.Sentences:
