@@ -82,7 +82,8 @@ def whole_records(pieces: Iterable[Piece], end: RecordEnd) -> Iterator[tuple[int
         if end.is_prose and offset + len(block) - start > 2 * WINDOW:
             data = b"".join(held)
             # The last byte stays, so that the end of a file is always in what is left over.
-            cut = max(forced_cuts(data[:-1], start)[-1:], default=0)
+            tail = len(data) - 2 * WINDOW - 1
+            cut = max((tail + at for at in forced_cuts(data[tail:-1], start + tail)), default=0)
             if cut:
                 yield start, data[:cut], False
             start, held = start + cut, [data[cut:]]

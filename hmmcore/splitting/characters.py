@@ -3,7 +3,6 @@
 import unicodedata
 import zlib
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -49,35 +48,32 @@ class Characters(NamedTuple):
     offsets: I32
 
 
-def characters_of(data: bytes, sentence_per_line: bool = False) -> Characters:
-    room = len(data) + 2
+def characters_of(
+    data: bytes, sentence_per_line: bool = False, cuts: Sequence[int] = ()
+) -> Characters:
+    """Each of the rising `cuts` is a BREAK, which has no width if no white space is there."""
+    room = len(data) + len(cuts) + 2
     text = Characters(np.empty(room, np.uint8), np.empty(room, np.int32), np.empty(room, np.int32))
     array = np.frombuffer(data, np.uint8)
     text.kinds[0], text.codes[0], text.offsets[0] = BREAK, 0x20, 0
     at, count = 0, 1
-    while True:
-        at, count, unseen = _read(array, at, count, _TABLE, sentence_per_line, text)
-        if unseen < 0:
-            return Characters(text.kinds[:count], text.codes[:count], text.offsets[:count])
-        first = unseen - unseen % _PAGE
-        page = [chr(point) for point in range(first, first + _PAGE)]
-        _TABLE[first : first + _PAGE] = [_code(each) << _KIND_BITS | _kind(each) for each in page]
+    for end in (*cuts, len(data)):
+        while True:
+            at, count, unseen = _read(array[:end], at, count, _TABLE, sentence_per_line, text)
+            if unseen < 0:
+                break
+            _fill_page(unseen - unseen % _PAGE)
+    return Characters(text.kinds[:count], text.codes[:count], text.offsets[:count])
+
+
+def _fill_page(first: int) -> None:
+    page = [chr(point) for point in range(first, first + _PAGE)]
+    _TABLE[first : first + _PAGE] = [_code(each) << _KIND_BITS | _kind(each) for each in page]
 
 
 def character_spans(text: Characters, spans: I32 | I64) -> I64:
     """From spans of bytes. Those that hold no visible character come out empty, or as a space."""
     return (text.offsets[1:].searchsorted(spans) + 1).clip(max=len(text.kinds) - 1)
-
-
-def characters_between(data: bytes, cuts: Sequence[int]) -> Characters:
-    """With a BREAK at each of some rising offsets. It has no width if no white space is there."""
-    kinds, codes, offsets = [], [], []
-    for number, (start, end) in enumerate(pairwise([0, *cuts, len(data)])):
-        part, first = characters_of(data[start:end]), min(number, 1)
-        kinds.append(part.kinds[first:])
-        codes.append(part.codes[first:])
-        offsets.append(part.offsets[first:] + np.int32(start))
-    return Characters(np.concatenate(kinds), np.concatenate(codes), np.concatenate(offsets))
 
 
 def _code(character: str) -> int:

@@ -13,7 +13,6 @@ from hmmcore.splitting.characters import (
     STOP,
     UNSPACED,
     Characters,
-    characters_between,
     characters_of,
 )
 from hmmcore.splitting.deciding.ends import find_ends
@@ -93,10 +92,7 @@ class Splitter(NamedTuple):
         if len(data) > _MAX_BYTES:
             raise InputError("this text is longer than 1 GB. Pass less at a time.")
         habits, breaks = self.habits, forced_cuts(data) if breaks is None else breaks
-        if breaks and not sentence_per_line:
-            text = characters_between(data, breaks)
-        else:
-            text = characters_of(data, sentence_per_line)
+        text = characters_of(data, sentence_per_line, () if sentence_per_line else breaks)
         units, gaps, foreign = units_of(text, habits)
         cuts = np.empty(len(units), bool)
         cuts_by(text, units, self.gaps.scores(gaps), cuts)
