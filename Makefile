@@ -10,7 +10,7 @@ demo: install
 	$(BIN)/tagbeam demo
 
 test: install
-	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4
+	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist worksteal
 
 # Installs the last commit into a new environment, from a wheel and from a git URL.
 test-install: install
