@@ -14,7 +14,7 @@ from hmmcore.formats.parsing.faults import Fault
 from hmmcore.splitting.sections import WINDOW, forced_cuts
 
 # A record end has no more bytes than this before its blanks and its line feed.
-_LONGEST_OPENING = 16
+_LONGEST_OPENING = len("\n</s>")
 _STEP = 1 << 14
 # A record longer than this is passed on without the rest of the block that ends it.
 _LONG_RECORD = 1 << 17
@@ -30,14 +30,15 @@ class _EndFinder:
         pattern = end.pattern
         self._first = re.compile(pattern).search
         self._find = re.compile(rb"(?s:.*)" + pattern).match if last else self._first
-        self._end = end
+        self._end, self._skips = end, last and end.is_prose
         self._carry = b""
         self._run = 0
 
     def cut(self, offset: int, block: bytes) -> int:
         """The place in the block after the record end, or 0 if it has none."""
         text = self._carry + block
-        found = self._find(text)
+        # Prose has a forced cut in any two windows that lack a blank line.
+        found = self._find(text, max(len(text) - 3 * WINDOW, 0) if self._skips else 0)
         cut = found.end() - len(self._carry) if found else 0
         if self._run + len(block) > self._end.limit and not self._end.is_prose:
             first = self._first(text) if found else None

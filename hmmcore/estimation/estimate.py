@@ -106,7 +106,7 @@ def _default_parts(
 
     def guess_and_information() -> tuple[Guess, F64]:
         relatives = Relatives.of(lexicon, keys)
-        guess = fit_guess(lexicon, relatives, keys.exact, totals, len(counts.tags))
+        guess = fit_guess(lexicon, relatives, keys, totals, len(counts.tags))
         guesser = Guesser.of(guess, relatives, len(counts.tags))
         return guess, word_information(lexicon, guesser, totals)
 

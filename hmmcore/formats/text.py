@@ -31,10 +31,9 @@ class Text(Format):
             if Conllu().fits(lines, source.options):
                 raise FileFault(0, "this looks like CoNLL-U. Pass `format='conllu'`, or text.")
         per_line = source.options.sentence_per_line
+        breaks = [] if per_line else forced_cuts(source.data, source.offset)
         try:
-            batch = source.splitter().split(
-                source.data, per_line, forced_cuts(source.data, source.offset)
-            )
+            batch = source.splitter().split(source.data, per_line, breaks)
         except UnsegmentedError as error:
             raise Fault(error.offset, str(error)) from None
         tokens = batch.tokens

@@ -1,13 +1,15 @@
-"""Sparse counts as flat arrays, under keys of several fields."""
+"""Flat arrays: ranges, bytes, and sparse counts under keys of several fields."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hmmcore.kernels.compiled import F64, I32, I64, U8, Bools
+from hmmcore.kernels.compiled import F64, I32, I64, U8, Bools, inlined
+from hmmcore.kernels.intrinsics import copy_bytes
 
 FIELD_BITS = 12
+SHORT_COPY = 16
 
 
 def lookup(keys: I64, values: NDArray[Any], wanted: I64) -> F64:
@@ -39,6 +41,18 @@ def largest(values: NDArray[Any], count: int) -> Bools:
 
 def as_array(data: bytes) -> U8:
     return np.frombuffer(data, np.uint8)
+
+
+@inlined
+def append(output: U8, size: int, source: U8, start: int, end: int) -> int:
+    """Copy some bytes after the first `size` of `output`. Returns the new size."""
+    # A copy of fixed length is one instruction. The next piece overwrites its excess.
+    fits = start + SHORT_COPY <= len(source) and size + SHORT_COPY <= len(output)
+    if end - start <= SHORT_COPY and fits:
+        copy_bytes(output, size, source, start, SHORT_COPY)
+    else:
+        copy_bytes(output, size, source, start, end - start)
+    return size + end - start
 
 
 def key_of(first: Any, *others: Any) -> Any:

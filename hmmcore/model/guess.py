@@ -10,11 +10,12 @@ from hmmcore.kernels.intrinsics import add_sixteen, address_of, item, prefetch, 
 from hmmcore.model.features import MAX_FEATURES, Relatives, feature_key, features_of
 from hmmcore.model.parts import BLOCK, Guess
 from hmmcore.model.rows import Rows
-from hmmcore.text.spelling import Letters, Spelling
+from hmmcore.text.spelling import Letters, Spelling, mark_of
 
 # Marks a cell that another of the same feature follows.
 _MORE = 1 << 15
-_NO_GUESS = Guess(np.empty(0, np.int32), Rows.empty(np.empty((0, BLOCK), np.int8)), 0.0)
+_NO_WEIGHTS = Rows.empty(np.empty((0, BLOCK), np.int8))
+_NO_GUESS = Guess(np.empty(0, np.int32), _NO_WEIGHTS, 0.0, np.empty((0, 0), np.float32))
 
 
 class Guesser(NamedTuple):
@@ -33,6 +34,7 @@ class Guesser(NamedTuple):
     offsets: U16
     weights: np.typing.NDArray[np.int8]
     falloff: F32
+    marks: F32
 
     @classmethod
     def of(cls, guess: Guess | None, relatives: Relatives, tags: int) -> "Guesser":
@@ -47,6 +49,7 @@ class Guesser(NamedTuple):
             np.append(0, offsets).astype(np.uint16),
             np.concatenate([np.zeros((1, BLOCK), np.int8), guess.weights.values]),
             np.exp(-guess.step * np.arange(512)).astype(np.float32),
+            guess.marks,
         )
 
 
@@ -63,6 +66,16 @@ class Scratch(NamedTuple):
         room = -(-tags // BLOCK) * BLOCK
         features = np.empty(MAX_FEATURES, np.int64)
         return cls(Letters.new(), features, np.empty(room, np.int16), np.empty(room, np.float32))
+
+
+@inlined
+def _keep_to(usual: F32, total: np.float32, shares: F32) -> np.float32:
+    """Mix in the usual shares, and leave none to any other tag. Returns the new total."""
+    kept = np.float32(0)
+    for tag in range(len(usual)):
+        shares[tag] = shares[tag] + total * usual[tag] if usual[tag] else 0
+        kept += shares[tag]
+    return kept
 
 
 @inlined
@@ -93,6 +106,9 @@ def guess_shares(guesser: Guesser, word: Spelling, scratch: Scratch) -> None:
     for tag in range(guesser.tags):
         shares[tag] = guesser.falloff[np.uint64(min(best - sums[tag], len(guesser.falloff) - 1))]
         total += shares[tag]
+    mark = mark_of(word, scratch.letters)
+    if 0 <= mark < len(guesser.marks):
+        total = _keep_to(guesser.marks[mark], total, shares)
     scale = np.float32(1) / total
     for tag in range(guesser.tags):
         shares[tag] *= scale

@@ -11,7 +11,7 @@ from hmmcore.kernels.compiled import F32, I8, I32, I64, U8, U16
 from hmmcore.kernels.vocabulary import END
 from hmmcore.model.rows import Backoff, Rows, require, require_between
 from hmmcore.settings import MAX_ENDING_LENGTH
-from hmmcore.text.spelling import LONG
+from hmmcore.text.spelling import LONG, MARKS
 
 #: The guess keeps weights for this many consecutive tags at a time.
 BLOCK = 16
@@ -125,15 +125,21 @@ class Guess(NamedTuple):
         features: (features,), each one's hash.
         weights: features × blocks of tags. A cell is BLOCK weights.
         step: the unit of those.
+        marks: (MARKS, tags), the shares of words that are made of such marks. Their guess has no
+            other tag. There are no rows if training saw no mark.
     """
 
     features: I32
     weights: Rows
     step: float
+    marks: F32
 
     def check(self, tags: int) -> None:
         require(self.features, np.int32, len(self.features))
         require_between(0, self.step, 1)
+        require(self.marks, np.float32, len(MARKS) * bool(len(self.marks)), tags)
+        require_between(0, self.marks, 1)
+        require_between(0.5, self.marks.sum(axis=1), 2)
         self.weights.check(len(self.features), -(-tags // BLOCK), np.int8, BLOCK)
 
 

@@ -75,7 +75,7 @@ _MODEL = record(
         pairs=_BACKOFF,
     ),
     lexicon=record(parts.Lexicon, words=BYTES, usual=ARRAY, counts=_ROWS),
-    guess=optional(record(parts.Guess, features=ARRAY, weights=_ROWS, step=FLOAT)),
+    guess=optional(record(parts.Guess, features=ARRAY, weights=_ROWS, step=FLOAT, marks=ARRAY)),
     endings=optional(record(parts.Endings, keys=ARRAY, counts=_ROWS, length=INT)),
     scoring=record(
         parts.Scoring,
@@ -96,6 +96,7 @@ def _from_version_1(fields: dict[str, Any]) -> None:
     counts = fields["tag_counts"][:-1].clip(1)
     if fields["endings"] is None:
         fields["guess"]["step"], fields["transitions"]["final_weight"] = 1 / 16, 1.0
+        fields["guess"]["marks"] = np.empty((0, len(counts)), np.float32)
         log_priors = 0.9 * np.log(counts / counts.sum())
         scoring = {
             "opening_weight": 3.0,

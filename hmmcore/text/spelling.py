@@ -23,6 +23,12 @@ CASE_SHIFT = 24
 SHORT = 6
 LONG = 4095
 _SMALL, _CAPITAL, _DIGIT = ord("a"), ord("A"), ord("0")
+#: Unicode's categories of punctuation and symbols. Quotation marks, which have four, are `Pq`.
+MARKS = ("Pq", "Pc", "Pd", "Ps", "Pe", "Po", "Sm", "Sc", "Sk", "So")
+NO_MARK = -1
+_QUOTES = "\"'`´«»‘’‚‛“”„‟‹›「」『』〝〞〟＂＇"
+# Elsewhere, nearly all that is neither a letter nor a digit is a picture.
+_MIXED_BLOCKS = (slice(0x3100), slice(0xFE00, 0x10000))
 
 
 def plain(packed: bytes) -> bytes:
@@ -33,16 +39,28 @@ def plain(packed: bytes) -> bytes:
 
 @functools.cache
 def _alphabet() -> I32:
-    """(code points, 2): each one's lower case, and its kind: `a`, `A`, `0` or itself."""
+    """(code points, 3): each one's lower case, its kind, and its place in MARKS or NO_MARK.
+
+    A kind is `a`, `A`, `0` or the code point itself.
+    """
     points = np.arange(_TABLE_SIZE, dtype=np.int32)
     characters = points.view("U1")
-    table = np.stack([points, points], axis=1)
+    table = np.stack([points, points, np.full_like(points, MARKS.index("So"))], axis=1)
     capitals = np.flatnonzero(np.strings.isupper(characters))
     table[np.strings.isalpha(characters), 1] = _SMALL
     table[np.strings.isdigit(characters), 1] = _DIGIT
     table[capitals, 1] = _CAPITAL
     table[capitals, 0] = [ord(chr(point).lower()[0]) for point in capitals.tolist()]
+    table[np.isin(table[:, 1], (_SMALL, _CAPITAL, _DIGIT)), 2] = NO_MARK
+    others = [n for block in _MIXED_BLOCKS for n in points[block][table[block, 2] >= 0].tolist()]
+    table[others, 2] = [_mark(chr(point)) for point in others]
     return table
+
+
+def _mark(character: str) -> int:
+    category = unicodedata.category(character)
+    category = "Pq" if character in _QUOTES or category in ("Pi", "Pf") else category
+    return MARKS.index(category) if category in MARKS else NO_MARK
 
 
 class Letters(NamedTuple):
@@ -152,19 +170,31 @@ def class_of(word: Spelling, letters: Letters) -> int:
 
 
 @inlined
+def mark_of(word: Spelling, letters: Letters) -> int:
+    """For a word with no letter and no digit, its first character's place in MARKS."""
+    if word.case != OTHER or word.length == 0:
+        return NO_MARK
+    for at in range(word.length):
+        if letters.alphabet[letters.lower[at], 1] == _SMALL:  # One capital after marks, as in `-A`.
+            return NO_MARK
+    return int64(letters.alphabet[letters.lower[0], 2])
+
+
+@inlined
 def code_of(word: Spelling) -> int:
     """A short word's name in the pair counts: a hash below LONG. Any other word's is LONG."""
     return (word.folded & 0xFFFFFFFF) * LONG >> 32 if word.length <= SHORT else LONG
 
 
 class Keys(NamedTuple):
-    """For each of some words, fields of its `Spelling`, its `class_of` and its `code_of`."""
+    """For each of some words, fields of its `Spelling`, its `class_of`, `code_of` and `mark_of`."""
 
     exact: I64
     folded: I64
     case: I64
     word_class: I64
     code: I64
+    mark: I64
 
 
 @kernel
@@ -177,6 +207,7 @@ def _spell_all(text: U8, letters: Letters, keys: Keys) -> None:
         keys.case[number] = word.case
         keys.word_class[number] = class_of(word, letters)
         keys.code[number] = code_of(word)
+        keys.mark[number] = mark_of(word, letters)
         start = word.end + 1
 
 

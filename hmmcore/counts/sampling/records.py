@@ -9,10 +9,10 @@ import re
 
 import numpy as np
 
-from hmmcore.kernels.arrays import as_array
+from hmmcore.kernels.arrays import append, as_array
 from hmmcore.kernels.compiled import I32, I64, U8, Bools, inlined, kernel
 from hmmcore.kernels.hashing import hash_bytes
-from hmmcore.kernels.intrinsics import copy_bytes, item
+from hmmcore.kernels.intrinsics import item
 from hmmcore.kernels.vocabulary import END, pack, unpack
 from hmmcore.text.batch import Batch, Heads, Tokens
 
@@ -78,14 +78,9 @@ def _place(record: bytes) -> bytes:
 
 @inlined
 def _append(data: U8, spans: I32, row: int, mark: int, out: U8, size: int) -> int:
-    start = item(spans, 2 * row)
-    length: int = item(spans, 2 * row + 1) - start
-    if length <= 16 and start + 16 <= len(data):
-        copy_bytes(out, size, data, start, 16)
-    else:
-        copy_bytes(out, size, data, start, length)
-    out[size + length] = mark
-    return size + length + 1
+    size = append(out, size, data, item(spans, 2 * row), item(spans, 2 * row + 1))
+    out[size] = mark
+    return size + 1
 
 
 @kernel

@@ -73,16 +73,17 @@ def look_ahead(sequences: Sequences, lattice: Lattice, word: int) -> None:
         at = item(entries, item(words, word + 5) * ENTRY_SIZE) * CANDIDATE_SIZE
         prefetch(address_of(lattice.candidates, at))
         prefetch(address_of(lattice.candidates, at + 16))
-        first = item(entries, item(words, word + 2) * ENTRY_SIZE)
-        before = item(entries, item(words, word + 1) * ENTRY_SIZE)
+        entry = item(words, word + 2) * ENTRY_SIZE
+        first, candidates = item(entries, entry), lattice.candidates
+        before = field(candidates, item(entries, item(words, word + 1) * ENTRY_SIZE), TAG)
         after = item(entries, item(words, word + 3) * ENTRY_SIZE)
-        candidates = lattice.candidates
-        row = field(candidates, first, WORD_ROW)
-        prefetch(address_of(sequences.words, row + field(candidates, before, TAG)))
-        row += sequences.states
-        prefetch(address_of(sequences.words, row + field(candidates, after, TAG)))
-        code = field(candidates, first, CODE_ROW) + field(candidates, after, CODE)
-        prefetch(address_of(sequences.codes, code))
+        tag, code = sequences.states + field(candidates, after, TAG), field(candidates, after, CODE)
+        more = item(entries, entry + 1) - 1
+        for candidate in (first, first + min(more, 1), first + more):
+            row = field(candidates, candidate, WORD_ROW)
+            prefetch(address_of(sequences.words, row + before))
+            prefetch(address_of(sequences.words, row + tag))
+            prefetch(address_of(sequences.codes, field(candidates, candidate, CODE_ROW) + code))
 
 
 @inlined

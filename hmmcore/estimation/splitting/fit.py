@@ -11,7 +11,6 @@ from hmmcore.counts.sampling.sample import Sample
 from hmmcore.estimation.splitting.regression import Lesson, Recipe, fit_classifier
 from hmmcore.estimation.splitting.rules import Seen, find_rules
 from hmmcore.kernels.compiled import I64, Bools
-from hmmcore.kernels.vocabulary import END as WORD_END
 from hmmcore.kernels.vocabulary import Vocabulary, select
 from hmmcore.model.parts import Lexicon, Splitting
 from hmmcore.splitting.characters import BREAK, SPACE, Characters, character_spans, characters_of
@@ -19,7 +18,7 @@ from hmmcore.splitting.deciding.ends import end_questions
 from hmmcore.splitting.deciding.gaps import tokens_of
 from hmmcore.splitting.deciding.readings import RuleFinder, reading_questions
 from hmmcore.splitting.pieces import END, START
-from hmmcore.splitting.proposing.habits import MOST_BYTES, Habits
+from hmmcore.splitting.proposing.habits import Habits, frequent_part
 from hmmcore.splitting.running import running_text
 from hmmcore.splitting.splitter import units_of
 from hmmcore.text.batch import Batch
@@ -108,7 +107,7 @@ def _habits_without(sample: Batch, bounds: I64, lexicon: Lexicon, totals: I64) -
 
     With its own words known, a fold would teach far more trust in the lexicon than new text earns.
     """
-    words = lexicon.words[: lexicon.words.rfind(WORD_END, 0, MOST_BYTES) + 1]
+    words = frequent_part(lexicon.words)
     vocabulary, spelt = Vocabulary(), Vocabulary()
     count = len(vocabulary.intern_packed(words))
     numbers = spelt.intern(sample.data, sample.words)

@@ -9,7 +9,7 @@ from hmmcore.kernels.compiled import F32, I32, I64, Bools, kernel
 from hmmcore.kernels.hashing import mixed
 from hmmcore.kernels.intrinsics import item
 from hmmcore.model.parts import Classifier
-from hmmcore.splitting.deciding.linear import Questions
+from hmmcore.splitting.deciding.linear import SITUATIONS, Questions
 
 _EPOCHS = 5
 _STEP = 1 / 32
@@ -42,8 +42,8 @@ class Lesson(NamedTuple):
 def fit_classifier(lessons: Sequence[Lesson], recipe: Recipe) -> Classifier:
     situations = np.concatenate([q.situations[usable] for q, _, usable in lessons])
     wrong = np.concatenate([(q.proposed != right)[usable] for q, right, usable in lessons])
-    errors = np.bincount(situations, wrong, 1 << 16)
-    asked = errors > recipe.least_wrong * np.bincount(situations, minlength=1 << 16)
+    errors = np.bincount(situations, wrong, SITUATIONS)
+    asked = errors > recipe.least_wrong * np.bincount(situations, minlength=SITUATIONS)
     asked[0] = False
     if not asked.any():
         return Classifier.empty()

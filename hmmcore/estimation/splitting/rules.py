@@ -10,11 +10,13 @@ from hmmcore.kernels.compiled import I32, I64, Bools, kernel
 from hmmcore.kernels.vocabulary import pack
 from hmmcore.model.parts import LITERAL, Expansions
 from hmmcore.splitting.characters import Characters, characters_of
-from hmmcore.splitting.deciding.readings import USUALLY, affix_key
+from hmmcore.splitting.deciding.readings import affix_key
 from hmmcore.splitting.spelling_out import WHOLE
 
 # A rule is open once it was seen in this many different tokens.
 _OPEN_AFTER = 2
+# A token that always had one rule gets the highest share once it was seen this often.
+_SURE_AFTER = 3
 _LONGEST_AFFIX = 12
 _LONGEST_TOKEN, _MOST_WORDS = 64, 100
 # The shares of a token's occurrences at which its entry's share rises above 1. The last is never.
@@ -51,7 +53,7 @@ class Seen(NamedTuple):
         everywhere = np.sort(self.own_keys[among])
         totals = everywhere.searchsorted(keys, "right") - everywhere.searchsorted(keys)
         shares = 1 + np.searchsorted(_LEVELS, times / totals, "right")
-        shares += (times == totals) & (times >= USUALLY)
+        shares += (times == totals) & (times >= _SURE_AFTER)
         (open_keys, open_rules), hosts = np.unique([open_keys, rules], axis=1, return_counts=True)
         is_open = hosts >= _OPEN_AFTER
         is_open &= self.table.margins[open_rules].max(axis=1) <= _LONGEST_AFFIX

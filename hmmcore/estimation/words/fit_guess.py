@@ -10,12 +10,13 @@ from hmmcore.kernels.vocabulary import select
 from hmmcore.model.features import MAX_FEATURES, Relatives, features_of
 from hmmcore.model.parts import BLOCK, Guess, Lexicon
 from hmmcore.model.rows import Rows
-from hmmcore.text.spelling import Letters, spell
+from hmmcore.text.spelling import MARKS, NO_MARK, Keys, Letters, spell
 
 RARE = 50
 MAX_EXAMPLES = 50_000
 WEIGHT_STEP = 1 / 16
 LEAST_WEIGHT = 0.07
+LEAST_MARK_SHARE = 0.03
 EPOCHS = 6
 RATE = 0.12
 DECAY = 0.3
@@ -121,9 +122,25 @@ def _blocks(examples: _Examples, block_count: int) -> tuple[I64, I64]:
     return np.divmod(np.unique(pairs), block_count)
 
 
-def fit_guess(lexicon: Lexicon, relatives: Relatives, hashes: I64, totals: I64, tags: int) -> Guess:
-    """`hashes` and `totals` have each word's `Spelling.exact` and its number of occurrences."""
-    examples, features = _examples(lexicon, relatives, hashes, totals)
+def _marks(lexicon: Lexicon, marks: I64, totals: I64, tags: int) -> F32:
+    """Each category's tags, or else those of all punctuation or all symbols, or of any mark."""
+    owners = lexicon.counts.owners()
+    cells = np.flatnonzero(marks[owners] != NO_MARK)
+    owners, found = owners[cells], np.zeros((len(MARKS) * bool(len(cells)), tags))
+    weights = lexicon.counts.values[cells] / np.sqrt(totals[owners])
+    np.add.at(found, (marks[owners], lexicon.counts.columns[cells]), weights)
+    shares = found.copy()
+    for mark in np.flatnonzero(~found.any(axis=1)):
+        alike = found[[name[0] == MARKS[mark][0] for name in MARKS]]
+        shares[mark] = (alike if alike.any() else found).sum(axis=0)
+    shares *= shares >= LEAST_MARK_SHARE * shares.max(axis=1, keepdims=True)
+    normal: F32 = (shares / shares.sum(axis=1, keepdims=True)).astype(np.float32)
+    return normal
+
+
+def fit_guess(lexicon: Lexicon, relatives: Relatives, keys: Keys, totals: I64, tags: int) -> Guess:
+    """`totals` has each word's number of occurrences."""
+    examples, features = _examples(lexicon, relatives, keys.exact, totals)
     block_count = -(-tags // BLOCK)
     owners, blocks = _blocks(examples, block_count)
     uses = np.bincount(examples.features, minlength=len(features))
@@ -140,4 +157,5 @@ def fit_guess(lexicon: Lexicon, relatives: Relatives, hashes: I64, totals: I64, 
     steps = np.rint(weights.values / WEIGHT_STEP).clip(-127, 127).astype(np.int8)
     kept = np.abs(steps).max(axis=1) > LEAST_WEIGHT / WEIGHT_STEP
     used, owners = np.unique(owners[kept], return_inverse=True)
-    return Guess(features[used], Rows.of(len(used), owners, blocks[kept], steps[kept]), WEIGHT_STEP)
+    rows = Rows.of(len(used), owners, blocks[kept], steps[kept])
+    return Guess(features[used], rows, WEIGHT_STEP, _marks(lexicon, keys.mark, totals, tags))

@@ -128,7 +128,7 @@ class Conllu(PlainFormat):
         template: list[Field | Each] = [
             *_sentence_id(source, parsed),
             "\n# text = ",
-            Each(text),
+            text,
             "\n",
             *notes,
             Each([*above, Numbers(), "\t", words, middle, *misc]),
@@ -152,8 +152,9 @@ def _sentence_id(source: Source, parsed: Parsed) -> list[Field]:
     Sentences that share a record's place count on from it. They are fewer than its bytes.
     """
     places = parsed.places(parsed.batch.sentences[:-1].astype(np.int64))
-    repeats = np.arange(len(places)) - np.searchsorted(places, places)
-    return [f"# sent_id = {source.label}-", Numbers(source.offset + places + repeats)]
+    numbers = np.arange(len(places))
+    repeats = numbers - np.maximum.accumulate(numbers * (np.diff(places, prepend=-1) > 0))
+    return [f"# sent_id = {source.label}-", Numbers(places + repeats, origin=source.offset)]
 
 
 def _tag_number(options: ReadOptions) -> int:

@@ -25,11 +25,12 @@ _MOST_ESCAPED = len(rb"\u0000")
 class Numbers(NamedTuple):
     """An integer of 0 or more. With no values, the word's position in its record, from 1.
 
-    Zeros before a value bring it to `width` digits.
+    Zeros before a value bring it to `width` digits. Values have 32 bits, and count from `origin`.
     """
 
     values: NDArray[Any] | None = None
     width: int = 1
+    origin: int = 0
 
 
 class Slices(NamedTuple):
@@ -44,11 +45,15 @@ Field = str | Labels | Numbers | Slices
 
 
 class Each(NamedTuple):
-    """Fields for each of a record's words, in the records that `only` marks or else in all."""
+    """Fields for each of a record's words, in the records that `only` marks or else in all.
+
+    With `starts`, they are for other items than words, such as tokens: each record's first.
+    """
 
     fields: Sequence[Field]
     between: str = ""
     only: Bools | None = None
+    starts: I32 | None = None
 
 
 class _Program(NamedTuple):
@@ -56,26 +61,26 @@ class _Program(NamedTuple):
 
     Attributes:
         sections: (sections, 5), the first step, the one after the last, the same for a record's
-            last word, whether they repeat for each word, and where `Each.only` is in `values`.
-        steps: (steps, 3), the kind, where its values start, and its place in `bounds` or `text`,
-            or a number's width.
+            last word, and where `Each.starts` and `Each.only` are in `values`, or -1.
+        steps: (steps, 4), the kind, where its values start, and its place in `bounds` or `text`,
+            or a number's width and origin.
         bounds: where each label starts in `text`, and then where the last one ends.
     """
 
     sections: I64
     steps: I64
-    values: I64
+    values: I32
     bounds: I64
     text: U8
 
 
 def render(template: Sequence[Field | Each], records: I32) -> bytes:
     """Fill in the template for each record. `records` is like `Batch.sentences`."""
-    builder = _Builder()
+    builder = _Builder(records)
     for part in template:
-        builder.add(part, int(records[-1]) if isinstance(part, Each) else len(records) - 1)
+        builder.add(part)
     output = np.empty(builder.room, np.uint8)
-    return output[: _render(builder.program(), records, output)].tobytes()
+    return output[: _render(builder.program(), len(records) - 1, output)].tobytes()
 
 
 def render_over(data: bytes, starts: I32, ends: I32, fields: Sequence[Field]) -> bytes:
@@ -87,55 +92,58 @@ def render_over(data: bytes, starts: I32, ends: I32, fields: Sequence[Field]) ->
 
 
 class _Builder:
-    def __init__(self) -> None:
+    def __init__(self, records: I32) -> None:
         #: No output is longer.
         self.room = _PADDING
         self._sections: list[tuple[int, int, int, int, int]] = []
-        self._steps: list[tuple[int, int, int]] = []
-        self._values: list[NDArray[Any]] = [np.empty(0, np.int64)]
+        self._steps: list[tuple[int, int, int, int]] = []
+        self._values: list[NDArray[Any]] = [records]
         self._bounds: list[int] = []
         self._text: list[bytes] = []
 
-    def add(self, part: Field | Each, times: int) -> None:
-        each = part if isinstance(part, Each) else Each([part])
+    def add(self, part: Field | Each) -> None:
+        each, records = part if isinstance(part, Each) else Each([part]), self._values[0]
+        starts, times = -1, len(records) - 1
+        if each.starts is not None:
+            starts, times = self._store(each.starts), int(each.starts[-1])
+        elif each is part:
+            starts, times = 0, int(records[-1])
         first = len(self._steps)
         self._steps += self._steps_of(each.fields, times)
         closing = len(self._steps)
         self._steps += self._steps_of([each.between] if each.between else [], times)
         only = -1 if each.only is None else self._store(each.only)
-        self._sections.append((first, len(self._steps), closing, each is part, only))
+        self._sections.append((first, len(self._steps), closing, starts, only))
 
     def program(self) -> _Program:
         return _Program(
             np.array(self._sections, np.int64),
             np.array(self._steps, np.int64),
-            np.concatenate(self._values, dtype=np.int64),
+            np.concatenate(self._values, dtype=np.int32),
             np.array(self._bounds, np.int64),
             np.frombuffer(b"".join([*self._text, bytes(_PADDING)]), np.uint8),
         )
 
-    def _steps_of(self, fields: Sequence[Field], times: int) -> Iterator[tuple[int, int, int]]:
+    def _steps_of(self, fields: Sequence[Field], times: int) -> Iterator[tuple[int, int, int, int]]:
         for field in fields:
             if isinstance(field, str):
                 self.room += times * len(field.encode())
-                yield _LITERAL, 0, self._store_names([field])
+                yield _LITERAL, 0, self._store_names([field]), 0
             elif isinstance(field, Labels):
                 first = self._store_names(field.names)
                 self.room += _most_length(np.diff(self._bounds[first:]), field.chosen)
-                yield _LABEL, self._store(field.chosen), first
+                yield _LABEL, self._store(field.chosen), first, 0
             elif isinstance(field, Slices):
                 size = _total_length(field.spans)
                 self.room += size * (_MOST_ESCAPED if field.as_json else 1)
                 kind = _JSON_SLICE if field.as_json else _SLICE
-                yield kind, self._store(field.spans.reshape(-1)), self._store_text(field.data)
+                yield kind, self._store(field.spans.reshape(-1)), self._store_text(field.data), 0
             else:
                 self.room += times * _MOST_DIGITS
-                values = field.values
-                yield (
-                    (_POSITION, 0, 1)
-                    if values is None
-                    else (_NUMBER, self._store(values), field.width)
-                )
+                if field.values is None:
+                    yield _POSITION, 0, 1, 1
+                else:
+                    yield _NUMBER, self._store(field.values), field.width, field.origin
 
     def _store(self, values: NDArray[Any]) -> int:
         self._values.append(values)
@@ -206,31 +214,28 @@ def _append_json(output: U8, size: int, text: U8, start: int, end: int) -> int:
 
 
 @kernel
-def _render(program: _Program, records: I32, output: U8) -> int:
+def _render(program: _Program, records: int, output: U8) -> int:
     sections, steps, values, bounds, text = program
     size = 0
-    for record in range(len(records) - 1):
+    for record in range(records):
         for section in range(len(sections)):
             first_step, stop = sections[section, 0], sections[section, 1]
-            last_stop, repeats, only = (
-                sections[section, 2],
-                sections[section, 3],
-                sections[section, 4],
-            )
+            last_stop = sections[section, 2]
+            starts, only = sections[section, 3], sections[section, 4]
             if only >= 0 and not values[only + record]:
                 continue
             first, last = record, record + 1
-            if repeats:
-                first, last = records[record], records[record + 1]
+            if starts >= 0:
+                first, last = item(values, starts + record), item(values, starts + record + 1)
             for word in range(first, last):
-                for at in range(3 * first_step, 3 * (last_stop if word == last - 1 else stop), 3):
+                for at in range(4 * first_step, 4 * (last_stop if word == last - 1 else stop), 4):
                     kind, base, place = item(steps, at), item(steps, at + 1), item(steps, at + 2)
                     if kind <= _LABEL:
                         place += item(values, base + word) if kind == _LABEL else 0
                         start, end = item(bounds, place), item(bounds, place + 1)
                     elif kind <= _POSITION:
-                        number = item(values, base + word) if kind == _NUMBER else word - first + 1
-                        size = _append_number(output, size, number, place)
+                        number = item(values, base + word) if kind == _NUMBER else word - first
+                        size = _append_number(output, size, number + item(steps, at + 3), place)
                         continue
                     else:
                         start = place + item(values, base + 2 * word)

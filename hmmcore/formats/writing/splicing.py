@@ -5,31 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 
 from hmmcore.formats.parsing.spans import Spans
-from hmmcore.kernels.arrays import as_array
-from hmmcore.kernels.compiled import I64, U8, U16, inlined, kernel
-from hmmcore.kernels.intrinsics import copy_bytes
-
-_SHORT = 16
+from hmmcore.kernels.arrays import SHORT_COPY, append, as_array
+from hmmcore.kernels.compiled import I64, U8, U16, kernel
 
 
 def splice(data: bytes, spans: Spans, tags: U16, names: Sequence[str]) -> bytes:
     """`data` with names[tags[i]] in the slot of word i."""
     encoded = [name.encode() for name in names]
     bounds = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
-    spellings = as_array(b"".join(encoded) + bytes(_SHORT))
+    spellings = as_array(b"".join(encoded) + bytes(SHORT_COPY))
     output = np.empty(len(data) + _most_growth(tags, bounds), np.uint8)
     size = _splice(as_array(data), spans, tags, spellings, bounds, output)
     return output[:size].tobytes()
-
-
-@inlined
-def append(output: U8, size: int, source: U8, start: int, end: int) -> int:
-    # A copy of fixed length is one instruction. The next piece overwrites its excess.
-    if end - start <= _SHORT and start + _SHORT <= len(source) and size + _SHORT <= len(output):
-        copy_bytes(output, size, source, start, _SHORT)
-    else:
-        copy_bytes(output, size, source, start, end - start)
-    return size + end - start
 
 
 @kernel

@@ -9,7 +9,7 @@ from hmmcore.kernels.intrinsics import item, put, put_all
 from hmmcore.splitting.characters import BREAK, DIGIT, LOWER, STOP, UPPER, Characters
 from hmmcore.splitting.deciding.gaps import situation_after
 from hmmcore.splitting.deciding.linear import Judge, Questions, both, three
-from hmmcore.splitting.deciding.readings import ending_key
+from hmmcore.splitting.deciding.readings import tail_key
 from hmmcore.splitting.pieces import END, KEY, PROFILE, SHAPE, START, cell, is_blank
 from hmmcore.splitting.proposing.habits import CASING_SHIFT, RARITY_MASK, TAG_SHIFT, Habits
 from hmmcore.splitting.proposing.sentences import propose_ends
@@ -143,9 +143,9 @@ def _describe(
             both(how, insides[token]),
             three(how, s1, both(t1, t2 >> 11)),
             three(how, s1 >> 11, t1 >> 11),
-            both(capital, ending_key(text, tokens, token, 2)),
-            both(capital, ending_key(text, tokens, token + 1, 3)),
-            three(capital, s1, ending_key(text, tokens, token - 1, 3)),
+            both(capital, tail_key(text, tokens, token, 2)),
+            both(capital, tail_key(text, tokens, token + 1, 3)),
+            three(capital, s1, tail_key(text, tokens, token - 1, 3)),
             three(capital, _rough(behind), _rough(ahead)),
             three(how, _rough(behind), casing),
             both(how, k1),

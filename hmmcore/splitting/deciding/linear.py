@@ -11,7 +11,7 @@ from hmmcore.model.parts import Classifier
 
 # Features are made and weighed for this many places at a time, so that they stay in the cache.
 _AT_ONCE = 1024
-_SITUATIONS = 1 << 16
+SITUATIONS = 1 << 16
 
 
 class Questions(NamedTuple):
@@ -47,7 +47,7 @@ class Judge(NamedTuple):
 
     @classmethod
     def of(cls, classifier: Classifier) -> "Judge":
-        asked = np.zeros(_SITUATIONS, bool)
+        asked = np.zeros(SITUATIONS, bool)
         asked[classifier.situations] = True
         asked[0] = False
         return cls(classifier, asked)
@@ -98,7 +98,7 @@ def three(first: int, second: int, third: int) -> int:
 
 @inlined
 def situation(value: int) -> int:
-    return max(value * 0x2545F4914F6CDD1D >> 40 & _SITUATIONS - 1, 1)
+    return max(value * 0x2545F4914F6CDD1D >> 40 & SITUATIONS - 1, 1)
 
 
 @kernel

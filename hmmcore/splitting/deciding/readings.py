@@ -24,8 +24,8 @@ from hmmcore.splitting.proposing.habits import (
 _FEATURES = 24
 _MOST_READINGS = 6
 _LAST_BITS = 0xFFFF
-#: A token that is expanded by one rule at least half the time has a share of this or more.
-USUALLY = 3
+# A token that is expanded by one rule at least half the time has a share of this or more.
+_USUALLY = 3
 
 
 class RuleFinder(NamedTuple):
@@ -97,7 +97,7 @@ def _add(finder: RuleFinder, entry: int, token: int, found: Readings, count: int
     while entry != ABSENT and count < most:
         share = finder.shares[entry]
         found.tokens[count], found.entries[count] = token, entry
-        found.proposed[count], found.situations[count] = share >= USUALLY, situation(share + 1)
+        found.proposed[count], found.situations[count] = share >= _USUALLY, situation(share + 1)
         entry, count = finder.repeats[entry], count + 1
     return count
 
@@ -127,7 +127,7 @@ def _manner(tokens: I32, token: int) -> int:
 
 
 @inlined
-def ending_key(text: Characters, tokens: I32, token: int, letters: int) -> int:
+def tail_key(text: Characters, tokens: I32, token: int, letters: int) -> int:
     end = cell(tokens, token, END)
     return spelling_key(text.codes, max(end - letters, cell(tokens, token, START)), end)
 
@@ -172,8 +172,8 @@ def _describe(
             both(rule, after),
             both(rule, cell(tokens, token - 1, KEY)),
             both(rule, cell(tokens, token + 1, KEY)),
-            both(rule, ending_key(text, tokens, token - 1, 2)),
-            both(rule, ending_key(text, tokens, token + 1, 2)),
+            both(rule, tail_key(text, tokens, token - 1, 2)),
+            both(rule, tail_key(text, tokens, token + 1, 2)),
             three(rule, _manner(tokens, token - 2), before),
             three(rule, after, _manner(tokens, token + 2)),
             three(how, tag, after),

@@ -22,8 +22,7 @@ from hmmcore.splitting.characters import (
 
 #: Only this many of a word's characters go into its key, which keeps the time linear in any text.
 LONGEST = 32
-#: Only the frequent part of a very large lexicon is read, so that starting stays quick.
-MOST_BYTES = 1 << 20
+_MOST_BYTES = 1 << 20
 #: From its top bits, a profile has a word's usual tag, its use of capitals (0 to 3) and its rarity.
 CASING_SHIFT, TAG_SHIFT = 6, 8
 RARITY_MASK = (1 << CASING_SHIFT) - 1
@@ -52,7 +51,7 @@ class Habits(NamedTuple):
     @classmethod
     def of(cls, words: bytes, tags: U16) -> "Habits":
         """From packed words, the most frequent first, and the usual tag of each."""
-        words = words[: words.rfind(END, 0, MOST_BYTES) + 1]
+        words = frequent_part(words)
         text = characters_of(words.replace(bytes([END]), b"\n"), sentence_per_line=True)
         spans = character_spans(text, spans_of(words))
         keys = np.zeros((len(spans), 3), np.int64)
@@ -77,6 +76,11 @@ class Habits(NamedTuple):
             scripts,
             bool(scripts or shares[spaced].sum() > least),
         )
+
+
+def frequent_part(words: bytes) -> bytes:
+    """No more of a very large lexicon is read, so that starting stays quick."""
+    return words[: words.rfind(END, 0, _MOST_BYTES) + 1]
 
 
 @inlined
