@@ -1,6 +1,7 @@
 """Real corpora as Python lists, for the benchmarks and the peers."""
 
 import argparse
+import gzip
 import os
 from functools import partial
 from itertools import pairwise
@@ -44,6 +45,11 @@ def read(path: Path, column: str | None = None) -> Tagged:
         pairs = list(zip(words, tags, strict=True))
         sentences += [pairs[first:last] for first, last in pairwise(batch.sentences.tolist())]
     return sentences
+
+
+def text_of(path: Path) -> str:
+    data = path.read_bytes()
+    return (gzip.decompress(data) if path.suffix == ".gz" else data).decode()
 
 
 def raw_text_of(path: Path) -> bytes:

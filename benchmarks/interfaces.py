@@ -64,7 +64,7 @@ def tag(model: str, text: Path) -> Timer:
     return lambda: partial(run, Tagger.load(model))
 
 
-def file(model: str, text: Path, confidence: bool = False) -> Timer:
+def file(model: str, text: Path, confidence: bool = False, layers: str = "") -> Timer:
     def run(tagger: Tagger) -> None:
         with text.with_suffix(".out").open("wb") as output:
             chunks = Piece(*match_inputs(text)).chunks(ReadOptions(), writing)
@@ -72,14 +72,20 @@ def file(model: str, text: Path, confidence: bool = False) -> Timer:
 
     def prepare() -> Callable[[], None]:
         text.with_suffix(".out").unlink(missing_ok=True)
-        return partial(run, Tagger.load(model))
+        tagger = Tagger.load(model)
+        tagger.warm_up()
+        return partial(run, tagger)
 
-    writing = WriteOptions(confidence=confidence)
+    writing = WriteOptions(confidence=confidence, layers=layers)
     return prepare
 
 
 def confidence(model: str, text: Path) -> Timer:
     return file(model, text, confidence=True)
+
+
+def layers(model: str, text: Path) -> Timer:
+    return file(model, text, layers="all")
 
 
 def load(model: str, _: Path) -> Timer:
@@ -122,7 +128,18 @@ def beam(model: str, text: Path) -> Timer:
 
 TIMERS = {
     timer.__name__: timer
-    for timer in (rustling, predict, tag, file, confidence, load, count, learn_to_split, beam)
+    for timer in (
+        rustling,
+        predict,
+        tag,
+        file,
+        confidence,
+        layers,
+        load,
+        count,
+        learn_to_split,
+        beam,
+    )
 }
 
 

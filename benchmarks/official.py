@@ -4,7 +4,7 @@ import io
 
 from udtools.udeval import evaluate, load_conllu
 
-MEASURES = ("Tokens", "Sentences", "Words", "UPOS")
+MEASURES = ("Tokens", "Sentences", "Words", "UPOS", "XPOS", "UFeats", "Lemmas")
 
 
 def _loaded(conllu: str) -> object:

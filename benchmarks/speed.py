@@ -92,11 +92,12 @@ class Bench:
 
     def one_thread(self) -> float:
         """Sets R, and returns the rate on `tokens`."""
-        peer, predict, tag, confidence, load, *files = self.in_turns(
+        peer, predict, tag, confidence, layers, load, *files = self.in_turns(
             ("rustling", self.training),
             ("predict", self.model),
             ("tag", self.model),
             ("confidence", self.model, self.folder / "text.tsv"),
+            ("layers", self.model, self.folder / "text.txt"),
             ("load", self.model),
             *(("file", self.model, self.folder / f"text.{each[1]}") for each in FORMATS),
         )
@@ -107,6 +108,7 @@ class Bench:
         show("`Tagger.tag`, 20 words", per_call, "", "20 µs", tag[1])
         for (name, _, _, target), timed in zip(FORMATS, files, strict=True):
             show_rate(f"File to file, `{name}`", *timed, self.r, "R", f"{target} R")
+        show_rate("`text` with every layer", *layers, self.r, "R", "0.5 R")
         show_rate("`columns` with `--confidence`", *confidence, files[1][0], "of plain", "0.33")
         show("`Tagger.load`", f"{self.words / load[0] * 1e3:.0f} ms", "", "", load[1])
         return files[0][0]

@@ -1,63 +1,22 @@
 """Score tagbeam and UDPipe 1 on the running text of every treebank, by the official scorer.
 
-    python benchmarks/splitting.py CORPORA [--split dev] [--only en_ewt] [--no-udpipe]
-
-UDPipe takes up to an hour to train on one treebank, so its models are kept in
-~/.cache/tagbeam-benchmarks. Delete one to have it trained again.
+python benchmarks/splitting.py CORPORA [--split dev] [--only en_ewt] [--no-udpipe]
 """
 
 import argparse
-import gzip
 import tempfile
 from pathlib import Path
 
-from corpora import add_folder_argument, path_of, raw_text_of
+from corpora import add_folder_argument, path_of, raw_text_of, text_of
 from official import official_f1
 from processes import run
-from ufal import udpipe
+from udpipe_peer import udpipe_tagger
 
-CACHE = Path.home() / ".cache" / "tagbeam-benchmarks"
-# Half of its default epochs or fewer, with one model for tags and one for lemmas.
-_TOKENIZER = "epochs=20"
-_TAGGER = (
-    "models=2;iterations=10;templates_1=tagger;use_lemma_1=0;provide_lemma_1=0;"
-    "templates_2=lemmatizer;use_lemma_2=1;provide_lemma_2=1;"
-    "use_xpostag_2=0;use_feats_2=0;provide_xpostag_2=0;provide_feats_2=0"
-)
 _SHOWN = ("Words", "Sentences", "UPOS")
 
 
-def text_of(path: Path) -> str:
-    data = path.read_bytes()
-    return (gzip.decompress(data) if path.suffix == ".gz" else data).decode()
-
-
-def _sentences(path: Path) -> udpipe.Sentences:
-    reader, sentences = udpipe.InputFormat.newConlluInputFormat(), udpipe.Sentences()
-    reader.setText(text_of(path))
-    while reader.nextSentence(sentence := udpipe.Sentence()):
-        sentences.push_back(sentence)
-    return sentences
-
-
-def udpipe_model(folder: Path, name: str) -> udpipe.Model:
-    if not (path := CACHE / f"{name}.udpipe").exists():
-        training = _sentences(path_of(folder, f"{name}-train"))
-        heldout = next(map(_sentences, folder.glob(f"{name}-dev.*")), training)
-        error = udpipe.ProcessingError()
-        trained = udpipe.Trainer.train(
-            "morphodita_parsito", training, heldout, _TOKENIZER, _TAGGER, "none", error
-        )
-        if error.occurred():
-            raise SystemExit(f"UDPipe failed on {name}: {error.message}")
-        CACHE.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(trained)
-    return udpipe.Model.load(str(path))
-
-
 def by_udpipe(folder: Path, name: str, text: bytes) -> str:
-    model, steps = udpipe_model(folder, name), (udpipe.Pipeline.DEFAULT, udpipe.Pipeline.NONE)
-    return udpipe.Pipeline(model, "tokenize", *steps, "conllu").process(text.decode())
+    return udpipe_tagger(folder, name, "tokenize")(text.decode())
 
 
 def by_tagbeam(folder: Path, name: str, text: bytes) -> str:

@@ -1,6 +1,7 @@
 """Reading a file, a pipe or a byte range of a file as chunks of whole sentences."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from posixpath import splitext
@@ -32,7 +33,7 @@ def output_name(name: str, options: ReadOptions, writing: WriteOptions) -> str:
     """The name for the tagged file: not compressed, and with a new extension for a new format."""
     stem, suffix, _ = _name_parts(name)
     format = _format_to_tag(name, options)
-    target = output_format(format, writing)
+    target = output_format(format, replace(writing, layers=None))
     return stem + (suffix if target is format else target.suffixes[0])
 
 

@@ -5,6 +5,7 @@ import collections
 import numpy as np
 
 from hmmcore.counts.counts import Counts, check_tag_count
+from hmmcore.counts.sampling.analyses import AnalysisCounter
 from hmmcore.counts.sampling.sample import Sampler
 from hmmcore.counts.table import COUNTED, EDGE, GAP, NO_COUNTS, Shape, Table
 from hmmcore.errors import InputError
@@ -67,6 +68,7 @@ class Counter:
         self._columns: collections.Counter[str] = collections.Counter()
         self._sources: dict[str, collections.Counter[int]] = {}
         self._sampler = Sampler()
+        self._analyses = AnalysisCounter()
 
     @property
     def entries(self) -> int:
@@ -86,7 +88,7 @@ class Counter:
         for shape, row, size in zip(COUNTED, keys, sizes, strict=True):
             self._pending[shape].append(row[:size])
         self._pending_size += sum(sizes)
-        self._sampler.add(batch)
+        self._sampler.add(batch, self._analyses.add(batch))
         self._sentences += sentences
         self._untagged += len(words) - sizes[0]
         if batch.column != TAGS and sizes[0]:
@@ -116,6 +118,7 @@ class Counter:
                 for source, found in self._sources.items()
             },
             self._sampler.sample(),
+            self._analyses.analyses(),
         )
         return counts.without_zeros() if self._untagged else counts
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from hmmcore.counts.sampling.analyses import Analyses
 from hmmcore.counts.sampling.sample import Sample
 from hmmcore.counts.table import CONTEXTS, GAP, NO_COUNTS, ROW_SHIFT, WORDS, Shape, Table
 from hmmcore.errors import InputError
@@ -43,7 +44,8 @@ class Counts:
         untagged: how many words were left out for having no tag.
         columns: how many tags came from each CoNLL-U column.
         sources: by file, how many words have each tag. This is never stored.
-        sample: of the sentences, if they are a treebank's. It is stored apart, and is not negated.
+        sample, analyses: of a treebank's sentences, and of the words that have other layers.
+            These are stored apart, and are not negated.
     """
 
     words: bytes = b""
@@ -54,6 +56,7 @@ class Counts:
     columns: Mapping[str, int] = field(default_factory=dict)
     sources: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
     sample: Sample = field(default_factory=Sample)
+    analyses: Analyses = field(default_factory=Analyses)
 
     def table(self, shape: Shape) -> Table:
         return self.tables.get(shape, NO_COUNTS)
@@ -64,7 +67,7 @@ class Counts:
 
     @property
     def entries(self) -> int:
-        return sum(len(table.keys) for table in self.tables.values())
+        return sum(len(table.keys) for table in self.tables.values()) + len(self.analyses.counts)
 
     @property
     def word_count(self) -> int:
@@ -102,6 +105,7 @@ class Counts:
             columns,
             sources,
             Sample.merged(part.sample for part in parts),
+            Analyses.merged(part.analyses for part in parts),
         )
 
     def negated(self) -> "Counts":
@@ -130,6 +134,7 @@ class Counts:
             {column: count for column, count in self.columns.items() if count},
             self.sources,
             self.sample,
+            self.analyses,
         )
 
     def renumbered_tables(self, words: I64, tags: I64) -> dict[Shape, Table]:

@@ -1,13 +1,15 @@
-"""The fields of a counts file: `Counts` that can be merged with those of later text."""
+"""The files of `Counts` that can be merged with those of later text: the counts, and the sample."""
 
 from typing import Any
 
 import numpy as np
 
 from hmmcore.counts.counts import Counts
+from hmmcore.counts.sampling.analyses import Analyses
+from hmmcore.counts.sampling.sample import Sample
 from hmmcore.counts.table import CONTEXTS, COUNTED, Table
 from hmmcore.files.container import Container
-from hmmcore.files.schema import COMPRESSED, INT, TEXT, Kind, map_of, record, tuple_of
+from hmmcore.files.schema import ARRAY, COMPRESSED, INT, TEXT, Kind, map_of, record, tuple_of
 from hmmcore.kernels.vocabulary import END
 
 
@@ -40,6 +42,15 @@ _COUNTS = record(
 )
 # A change to counting or partitioning needs a new version. Registries then count again.
 FORMAT = Container("counts", "Count its text again.", _COUNTS, migrations=())
+SAMPLE_FORMAT = Container(
+    "sample",
+    "Read its text again.",
+    record(
+        Counts,
+        sample=record(Sample, records=COMPRESSED, hashes=ARRAY, sizes=ARRAY),
+        analyses=record(Analyses, records=COMPRESSED, counts=ARRAY),
+    ),
+)
 
 
 def pack_counts(counts: Counts) -> bytes:
@@ -49,6 +60,17 @@ def pack_counts(counts: Counts) -> bytes:
 
 def unpack_counts(data: bytes, name: str) -> Counts:
     return FORMAT.read(data, name, _checked)
+
+
+def unpack_sample(data: bytes, name: str) -> Counts:
+    """Counts that have only their sample and their analyses."""
+    return SAMPLE_FORMAT.read(data, name, _checked_sample)
+
+
+def _checked_sample(counts: Counts) -> Counts:
+    counts.sample.check()
+    counts.analyses.check()
+    return counts
 
 
 def _checked(counts: Counts) -> Counts:

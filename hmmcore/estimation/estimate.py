@@ -9,6 +9,7 @@ from hmmcore.counts.condensing import condense
 from hmmcore.counts.counts import Counts
 from hmmcore.counts.table import TRIGRAMS, WORDS
 from hmmcore.errors import InputError
+from hmmcore.estimation.layers.fit import fit_layers
 from hmmcore.estimation.sequences.context import smooth_context
 from hmmcore.estimation.sequences.transitions import (
     TRIGRAM_WEIGHT,
@@ -25,7 +26,7 @@ from hmmcore.kernels.compiled import F64, I64
 from hmmcore.model.features import Relatives
 from hmmcore.model.guess import Guesser
 from hmmcore.model.model import Model
-from hmmcore.model.parts import (
+from hmmcore.model.parts.tagging import (
     MAX_CANDIDATES,
     Context,
     Endings,
@@ -59,14 +60,15 @@ class _Parts(NamedTuple):
 def estimate(counts: Counts, settings: Settings = _DEFAULTS) -> Model:
     """The model of these counts, condensed or not."""
     _require_tags(counts)
-    sample, counts = counts.sample, in_model_order(condense(counts))
+    gathered, counts = counts, in_model_order(condense(counts))
     words = counts.table(WORDS)
     tag_counts = np.append(np.bincount(words.tag, words.values), counts.sentences).astype(np.int64)
     bigrams = smooth_bigrams(counts.table(TRIGRAMS), tag_counts)
     lexicon, totals = whole_lexicon(counts), word_totals(words, counts.word_count)
     make_parts = _paper_parts if settings.preset == "paper" else _default_parts
-    with ThreadPoolExecutor(1) as pool:
-        splitting = pool.submit(fit_splitting, sample, lexicon, totals)
+    with ThreadPoolExecutor(2) as pool:
+        layering = pool.submit(fit_layers, gathered, lexicon, counts.tags)
+        splitting = pool.submit(fit_splitting, gathered.sample, lexicon, totals)
         parts = make_parts(counts, bigrams, lexicon, totals, settings)
     return Model(
         settings=settings,
@@ -77,6 +79,7 @@ def estimate(counts: Counts, settings: Settings = _DEFAULTS) -> Model:
         untagged=counts.untagged,
         tag_counts=tag_counts,
         splitting=splitting.result(),
+        layering=layering.result(),
         **parts._asdict(),
     )
 

@@ -7,15 +7,13 @@ from hmmcore.counts.counter import Counter
 from hmmcore.estimation.estimate import estimate
 from hmmcore.model.model import Model
 from hmmcore.settings import Settings
-from hmmcore.text.lists import tagged_batch_of
+from hmmcore.text.lists import TaggedWord, tagged_batch_of
 
 _SENTENCES_AT_ONCE = 4096
 
 
-def train(
-    sentences: Iterable[Sequence[tuple[str, str | None]]], settings: Settings | None = None
-) -> Model:
-    """A model of sentences of (word, tag) pairs, which are read once."""
+def train(sentences: Iterable[Sequence[TaggedWord]], settings: Settings | None = None) -> Model:
+    """A model of sentences of (word, tag) or (word, tag, layers), which are read once."""
     counter, remaining, done = Counter(), iter(sentences), 0
     while some := list(itertools.islice(remaining, _SENTENCES_AT_ONCE)):
         counter.add(tagged_batch_of(some, done))

@@ -12,6 +12,7 @@ import numpy as np
 
 from hmmcore.errors import InputError
 from hmmcore.evaluation.examples import Examples, example_at, sample
+from hmmcore.evaluation.layers import LayerScore, Tallies, layer_scores, tally_layers
 from hmmcore.evaluation.novelty import Novelty, training_files
 from hmmcore.kernels.compiled import I32, I64, Bools
 from hmmcore.kernels.vocabulary import distinct
@@ -60,6 +61,7 @@ class Score:
         outcomes: sentences by (words with a gold tag, words that were right).
         examples: some errors of each confusion, if they were asked for.
         files: how new each file's words are to the model. Batches with no source count under "".
+        tallies: of the other `layers`.
     """
 
     confusions: Mapping[tuple[str, str], int] = field(default_factory=dict)
@@ -72,6 +74,7 @@ class Score:
     outcomes: Mapping[tuple[int, int], int] = field(default_factory=dict)
     examples: Examples = field(default_factory=dict)
     files: Mapping[str, Novelty] = field(default_factory=dict)
+    tallies: Tallies = field(default_factory=dict)
 
     @staticmethod
     def merge(parts: Iterable[Score]) -> Score:
@@ -79,7 +82,9 @@ class Score:
         confusions: Counter[tuple[str, str]] = Counter()
         outcomes: Counter[tuple[int, int]] = Counter()
         files: dict[str, list[Novelty]] = defaultdict(list)
+        tallies: Counter[tuple[str, str, bool, bool]] = Counter()
         for part in scores:
+            tallies.update(part.tallies)
             for name, novelty in part.files.items():
                 files[name].append(novelty)
             confusions.update(part.confusions)
@@ -100,6 +105,7 @@ class Score:
                 for example in examples
             ),
             files={name: Novelty.merge(files[name]) for name in sorted(files)},
+            tallies=dict(sorted(tallies.items())),
         )
 
     @property
@@ -148,6 +154,11 @@ class Score:
         middle = (share + pull / 2) / (1 + pull)
         reach = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
         return max(middle - reach, 0.0), min(middle + reach, 1.0)
+
+    @property
+    def layers(self) -> dict[str, LayerScore]:
+        """Those beside the tag that both the model and the gold text have."""
+        return layer_scores(self.tallies)
 
     @property
     def trained_on(self) -> list[str]:
@@ -244,6 +255,7 @@ def score(tagger: Tagger, batch: Batch, *, examples: bool = False) -> Score:
             for word in shown
         ),
         files={batch.source or "": Novelty.of(tagger.model, batch, scored, decoded.known)},
+        tallies=tally_layers(tagger, batch, decoded),
     )
 
 

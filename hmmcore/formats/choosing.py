@@ -27,7 +27,7 @@ def named_format(suffix: str, options: ReadOptions, gold: bool) -> Format | None
 def output_format(format: Format, writing: WriteOptions) -> Format:
     """Refuses a format that has no place for what the options ask for."""
     target = FORMATS[writing.output_format or format.tagged_as]
-    for extra in writing.extras:
+    for extra in writing.extras + ["layers"] * bool(writing.layers):
         if extra not in target.holds:
             holders = one_of(name for name, each in FORMATS.items() if extra in each.holds)
             raise SettingsError(

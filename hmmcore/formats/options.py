@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import codecs
 import string
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from hmmcore.errors import SettingsError, one_of
 from hmmcore.model.model import Model
 from hmmcore.text.results import check_n_best
-from hmmcore.text.tagset import Column
+from hmmcore.text.tagset import ALL, LAYERS, Column, Layer, layers_named
 
 WRITABLE = ("conllu", "columns", "wordtag", "jsonl")
 READABLE = (*WRITABLE, "tokens", "text")
@@ -28,6 +29,14 @@ class ResultKeys(NamedTuple):
     confidences: str
     unknown: str
     n_best: str
+    upos: str
+    xpos: str
+    feats: str
+    lemmas: str
+
+    def of_layer(self, layer: str) -> str:
+        key: str = getattr(self, "lemmas" if layer == "lemma" else layer)
+        return key
 
     @property
     def extras(self) -> tuple[str, ...]:
@@ -48,6 +57,7 @@ class ReadOptions:
         field: the member of a JSON object that holds its words or its text.
         tags_field: the one for its tags. With a `*`, which stands for `tags`, `tokens` and so on,
             it names all of the results.
+        layers: those to read of tagged text beside the tags, as for `layers_named`.
     """
 
     format: str | None = None
@@ -58,8 +68,10 @@ class ReadOptions:
     sentence_per_line: bool = False
     field: str | None = None
     tags_field: str = "tags"
+    layers: str | Sequence[str] = (ALL,)
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "layers", layers_named(self.layers))
         if self.format is not None and self.format not in READABLE:
             raise SettingsError(
                 f"there is no format {self.format!r}. Pass `format={one_of(READABLE)}`."
@@ -87,9 +99,13 @@ class ReadOptions:
         keys = ResultKeys._make(pattern.replace("*", name) for name in ResultKeys._fields)
         return keys if pattern == self.tags_field else keys._replace(tags=self.tags_field)
 
+    @property
+    def wanted_layers(self) -> list[Layer]:
+        return [layer for layer in LAYERS if layer in self.layers or ALL in self.layers]
+
     def for_model(self, model: Model) -> ReadOptions:
-        """The same options, with the model's own column as the default."""
-        return replace(self, default_column=model.column)
+        """The same options, with the model's own column as the default, and its layers."""
+        return replace(self, default_column=model.column, layers=model.layers)
 
 
 @dataclass(frozen=True)
@@ -100,11 +116,14 @@ class WriteOptions:
         output_format: a name in WRITABLE, or None to go by the input's.
         confidence: whether to write each tag's probability, and whether its word was unknown.
         n_best: how many of each sentence's best tag sequences to write.
+        layers: those to write beside the tag, as for `layers_named`. None means all of them in
+            CoNLL-U that is made of raw text, and no others.
     """
 
     output_format: str | None = None
     confidence: bool = False
     n_best: int | None = None
+    layers: str | Sequence[str] | None = None
 
     def __post_init__(self) -> None:
         if self.output_format not in (None, *WRITABLE):
@@ -113,6 +132,12 @@ class WriteOptions:
                 f"Pass `output_format={one_of(WRITABLE)}`."
             )
         check_n_best(self.n_best)
+        if self.layers is not None:
+            object.__setattr__(self, "layers", layers_named(self.layers))
+
+    def for_model(self, model: Model) -> WriteOptions:
+        """The same options, naming just the model's layers beside its tag."""
+        return replace(self, layers=self.layers and model.layers_among(self.layers))
 
     @property
     def extras(self) -> list[str]:
@@ -124,6 +149,7 @@ class WriteOptions:
         keys = reading.result_keys
         extras = [keys.confidences, keys.unknown] * self.confidence
         extras += [keys.n_best] * bool(self.n_best)
+        extras += map(keys.of_layer, self.layers or ())
         if taken := {reading.field, keys.tags}.intersection(extras):
             raise SettingsError(f"the results would overwrite {taken.pop()!r}. Rename that key.")
         return extras

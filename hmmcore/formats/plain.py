@@ -15,7 +15,7 @@ from hmmcore.kernels.arrays import as_array
 from hmmcore.kernels.compiled import I32, U8, kernel
 from hmmcore.text.batch import TAGS, Batch, Heads, Tokens
 from hmmcore.text.results import Decoded
-from hmmcore.text.tagset import BLANK_IS_VALUE, Column
+from hmmcore.text.tagset import BLANK_IS_VALUE, Column, Layer
 
 MAX_FIRST_SENTENCE = 1000
 _UNDERSCORE, _SPACE = b"_ "
@@ -34,9 +34,17 @@ class PlainFormat(Format):
         """The text and the spans as the file means them."""
         return data, words, tags
 
+    def unescaped_cells(self, data: bytes, cells: I32) -> tuple[bytes, I32]:
+        """Likewise for a layer."""
+        return data, cells
+
     def running(self, data: bytes, spans: Spans) -> tuple[Tokens, Heads] | tuple[None, None]:
         """How the words stood in running text, if the format says."""
         return None, None
+
+    def layer_cells(self, data: bytes, spans: Spans, options: ReadOptions) -> dict[Layer, I32]:
+        """The spans of the wanted layers that the file has beside its tags."""
+        return {}
 
     def column(self, options: ReadOptions) -> Column | None:
         """The CoNLL-U column that the tags are in, if any."""
@@ -72,7 +80,13 @@ class PlainFormat(Format):
             tokens, heads = self.running(source.data, spans)
             if (source.options.default_column if column == TAGS else column) not in BLANK_IS_VALUE:
                 _clear_underscores(as_array(data), slots)
-            batch = Batch(data, words, spans.sentences, {column: slots}, column, tokens, heads)
+            columns: dict[str, I32] = {}
+            for layer, cells in self.layer_cells(source.data, spans, source.options).items():
+                data, columns[layer] = self.unescaped_cells(data, cells)
+                if layer not in BLANK_IS_VALUE:
+                    _clear_underscores(as_array(data), columns[layer])
+            columns[column] = slots
+            batch = Batch(data, words, spans.sentences, columns, column, tokens, heads)
 
         def fill(found: Decoded) -> bytes:
             self._check_slots(source, parsed, slots, found)

@@ -4,6 +4,7 @@ import numpy as np
 
 from hmmcore.kernels.compiled import Bools
 from hmmcore.model.model import Model
+from hmmcore.model.parts.layers import IRREGULAR
 from hmmcore.model.rows import Backoff
 
 
@@ -34,6 +35,13 @@ def parameters_of(model: Model) -> dict[str, int]:
         "words' contexts": sum(map(_size, (context.neighbours, context.between, context.leading))),
         "word pairs": _size(context.pairs),
     }
+    if model.layering:
+        _, bundles, lemmas = model.layering
+        kinds["words' bundles"] = len(bundles.seen.values)
+        kinds["bundle weights"] = np.count_nonzero(bundles.weights)
+        if lemmas:
+            kinds["lemma rules and weights"] = len(lemmas.rules) + np.count_nonzero(lemmas.weights)
+            kinds["irregular lemmas"] = np.count_nonzero(lemmas.cells >= IRREGULAR)
     return {kind: int(count) for kind, count in kinds.items() if count}
 
 

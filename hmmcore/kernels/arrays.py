@@ -39,7 +39,16 @@ def largest(values: NDArray[Any], count: int) -> Bools:
     return chosen
 
 
-def as_array(data: bytes) -> U8:
+def with_room(table: NDArray[Any], rows: int) -> NDArray[Any]:
+    """The same rows, in a table of at least so many. It doubles, so that growing stays cheap."""
+    if rows <= len(table):
+        return table
+    larger = np.empty((max(rows, 2 * len(table)), *table.shape[1:]), table.dtype)
+    larger[: len(table)] = table
+    return larger
+
+
+def as_array(data: bytes | bytearray) -> U8:
     return np.frombuffer(data, np.uint8)
 
 

@@ -36,6 +36,17 @@ def mix(state: int, value: int) -> int:
 
 
 @inlined
+def both(first: int, second: int) -> int:
+    """One feature of two. It is quicker than `mix`, and must be scattered before it is used."""
+    return (first + 1) * 0x5851F42D4C957F2D + second
+
+
+@inlined
+def three(first: int, second: int, third: int) -> int:
+    return both(both(first, second), third)
+
+
+@inlined
 def hash_bytes(data: U8, start: int, end: int) -> int:
     state = mix(0, end - start)
     for at in range(start, end, 8):

@@ -132,23 +132,51 @@ def copy_bytes(typing_context: Any, target: Any, at: Any, data: Any, start: Any,
     return types.void(target, types.int64, data, types.int64, types.int64), build
 
 
+def _sixteen(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> Any:
+    lanes = ir.VectorType(context.get_data_type(kind.dtype), 16)
+    address = _address(context, builder, kind, array, index, items=16)
+    return builder.bitcast(address, lanes.as_pointer())
+
+
+def _plus(builder: Any, total: Any, addend: Any) -> Any:
+    if isinstance(total.type.element, ir.IntType):
+        return builder.add(total, builder.sext(addend, total.type))
+    return builder.fadd(total, addend)
+
+
 @intrinsic
 def add_sixteen(typing_context: Any, sums: Any, at: Any, values: Any, start: Any) -> Any:
-    """`sums[at : at + 16] += values.flat[start : start + 16]`, for signed integers."""
+    """`sums[at : at + 16] += values.flat[start : start + 16]`, for floats or signed integers."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        def vector(kind: Any, array: Any, index: Any) -> Any:
-            lanes = ir.VectorType(context.get_data_type(kind.dtype), 16)
-            address = _address(context, builder, kind, array, index, items=16)
-            return builder.bitcast(address, lanes.as_pointer())
-
-        target = vector(sums, *arguments[:2])
-        before = builder.load(target, align=1)
-        addend = builder.sext(builder.load(vector(values, *arguments[2:]), align=1), before.type)
-        builder.store(builder.add(before, addend), target, align=1)
+        target = _sixteen(context, builder, sums, *arguments[:2])
+        addend = builder.load(_sixteen(context, builder, values, *arguments[2:]), align=1)
+        builder.store(_plus(builder, builder.load(target, align=1), addend), target, align=1)
         return context.get_dummy_value()
 
     return types.void(sums, types.int64, values, types.int64), build
+
+
+@intrinsic
+def sum_sixteens(
+    typing_context: Any, sums: Any, at: Any, values: Any, starts: Any, count: Any
+) -> Any:
+    """`sums[at : at + 16]` becomes the sum of `values[s + at :][:16]` for s in `starts[:count]`.
+
+    Unlike `add_sixteen` in a loop, this keeps the sum in a register.
+    """
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        place, lanes = arguments[1], _sixteen(context, builder, sums, *arguments[:2])
+        total = cgutils.alloca_once_value(builder, lanes.type.pointee(None))
+        with cgutils.for_range(builder, arguments[4]) as loop:
+            start = builder.load(_address(context, builder, starts, arguments[3], loop.index))
+            row = _sixteen(context, builder, values, arguments[2], builder.add(start, place))
+            builder.store(_plus(builder, builder.load(total), builder.load(row, align=1)), total)
+        builder.store(builder.load(total), lanes, align=1)
+        return context.get_dummy_value()
+
+    return types.void(sums, types.int64, values, starts, types.int64), build
 
 
 @intrinsic

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from hmmcore.kernels.arrays import append, as_array
 from hmmcore.kernels.compiled import I32, I64, U8, inlined, kernel
 from hmmcore.kernels.hashing import eight_bytes, hash_bytes, mix
 from hmmcore.kernels.intrinsics import address_of, item, pick, prefetch, put
@@ -35,15 +36,25 @@ def spans_of(packed: bytes) -> I32:
     return spans
 
 
+def packed_spans(data: bytes, spans: I32) -> bytes:
+    """The strings at some spans, packed."""
+    out = np.empty(int((spans[:, 1] - spans[:, 0]).sum(dtype=np.int64)) + len(spans), np.uint8)
+    _pack(as_array(data), np.ascontiguousarray(spans), out)
+    return out.tobytes()
+
+
+@kernel
+def _pack(data: U8, spans: I32, out: U8) -> None:
+    size = 0
+    for row in range(len(spans)):
+        size = append(out, size, data, item(spans, 2 * row), item(spans, 2 * row + 1)) + 1
+        out[size - 1] = END
+
+
 def select(packed: bytes, groups: Iterable[I64]) -> Iterator[bytes]:
     """For each group of positions, the packed words at them, in that order."""
     every_span = spans_of(packed)
-    for chosen in groups:
-        spans = every_span[chosen]
-        sizes = spans[:, 1] - spans[:, 0] + 1
-        shifts = spans[:, 0] - (np.cumsum(sizes, dtype=np.int32) - sizes)
-        places = np.repeat(shifts, sizes) + np.arange(sizes.sum(), dtype=np.int32)
-        yield np.frombuffer(packed, np.uint8)[places].tobytes()
+    return (packed_spans(packed, every_span[chosen]) for chosen in groups)
 
 
 def sorted_order(packed: bytes) -> I64:

@@ -8,7 +8,7 @@ from hmmcore.kernels.compiled import F32, I16, I64, U16, inlined
 from hmmcore.kernels.hashing import expect, find, index_of, mixed
 from hmmcore.kernels.intrinsics import add_sixteen, address_of, item, prefetch, put
 from hmmcore.model.features import MAX_FEATURES, Relatives, feature_key, features_of
-from hmmcore.model.parts import BLOCK, Guess
+from hmmcore.model.parts.tagging import BLOCK, Guess
 from hmmcore.model.rows import Rows
 from hmmcore.text.spelling import Letters, Spelling, mark_of
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,14 +10,25 @@ from typing import Any
 
 import numpy as np
 
-from hmmcore.errors import ArtifactError
+from hmmcore.errors import ArtifactError, SettingsError
 from hmmcore.files.container import write_atomically
 from hmmcore.kernels.compiled import I64
-from hmmcore.model.parts import Context, Endings, Guess, Lexicon, Scoring, Splitting, Transitions
+from hmmcore.model.parts.layers import Layers
+from hmmcore.model.parts.splitting import Splitting
+from hmmcore.model.parts.tagging import Context, Endings, Guess, Lexicon, Scoring, Transitions
 from hmmcore.model.rows import require
 from hmmcore.model.stored import FORMAT
 from hmmcore.settings import Settings
-from hmmcore.text.tagset import MAX_TAGS, NUMBERS, Column, mostly_upos
+from hmmcore.text.tagset import (
+    ALL,
+    LAYERS,
+    MAX_TAGS,
+    NUMBERS,
+    Column,
+    Layer,
+    layers_named,
+    mostly_upos,
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -29,6 +41,7 @@ class Model:
         tokens, sentences, untagged: what the corpus held.
         tag_counts: (T + 1,), how often each tag occurred.
         guess, endings: what stands in for a word's own counts, by default and in the paper.
+        layering: what gives the other `layers`, if the corpus had any.
     """
 
     settings: Settings
@@ -45,6 +58,7 @@ class Model:
     endings: Endings | None
     scoring: Scoring
     splitting: Splitting
+    layering: Layers | None = None
 
     def __repr__(self) -> str:
         return f"<Model: {len(self.tags)} tags, trained on {self.tokens:,} words>"
@@ -61,6 +75,24 @@ class Model:
     def has_upos_tags(self) -> bool:
         """Column 4 of CoNLL-X holds other tags, so `column` does not tell."""
         return mostly_upos(self.tags, self.tag_counts)
+
+    @cached_property
+    def layers(self) -> tuple[Layer, ...]:
+        """Those that it can give, with the tag's own if that is one."""
+        others = self.layering.names if self.layering else ()
+        return tuple(layer for layer in LAYERS if layer in others or layer == self.column)
+
+    def layers_among(self, names: str | Iterable[str]) -> tuple[Layer, ...]:
+        """Those that are named, beside the tag. Refuses one that the model does not have."""
+        wanted = layers_named(names)
+        if missing := next((name for name in wanted if name not in (*self.layers, ALL)), None):
+            raise SettingsError(
+                f"the model has no {missing} layer, only {', '.join(self.layers) or 'its tags'}. "
+                f"To get one, train on CoNLL-U that has its {missing.upper()} column filled in, or "
+                f"on columns under a header that names {missing}. Keep it among the `layers` there."
+            )
+        others = self.layering.names if self.layering else ()
+        return tuple(layer for layer in others if layer in wanted or ALL in wanted)
 
     def to_bytes(self) -> bytes:
         return self._artifact
@@ -108,6 +140,8 @@ class Model:
         stand_in.check(len(self.tags))
         self.scoring.check(len(self.tags))
         self.splitting.check()
+        if self.layering:
+            self.layering.check(len(self.lexicon.usual), len(self.tags))
         return self
 
 

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from hmmcore.kernels.arrays import fields_of
 from hmmcore.kernels.compiled import F32, I64, U16
+from hmmcore.kernels.vocabulary import END
 
 
 def require(array: NDArray[Any], dtype: type, *shape: int) -> None:
@@ -19,6 +20,14 @@ def require(array: NDArray[Any], dtype: type, *shape: int) -> None:
 def require_between(least: float, values: Any, most: float) -> None:
     if not np.all((least <= values) & (values <= most)):
         raise ValueError(f"a number is not between {least} and {most}")
+
+
+def count_words(packed: bytes) -> int:
+    """Raises a ValueError unless they are packed UTF-8."""
+    packed.replace(bytes([END]), b" ").decode()
+    if packed[-1:] not in (b"", bytes([END])):
+        raise ValueError("a list of words is not closed")
+    return packed.count(END)
 
 
 class Rows(NamedTuple):

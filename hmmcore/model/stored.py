@@ -13,6 +13,7 @@ from hmmcore.files.schema import (
     AS_IT_IS,
     BOOL,
     BYTES,
+    COMPRESSED,
     FLOAT,
     INT,
     TEXT,
@@ -20,20 +21,20 @@ from hmmcore.files.schema import (
     record,
     tuple_of,
 )
-from hmmcore.model import parts
+from hmmcore.model.parts import layers, splitting, tagging
 from hmmcore.model.rows import Backoff, Rows
 from hmmcore.settings import Settings
 
 _ROWS = record(Rows, sizes=ARRAY, columns=ARRAY, values=ARRAY)
 _BACKOFF = record(Backoff, keys=ARRAY, leftover=ARRAY, bonuses=_ROWS, weight=FLOAT)
-_CLASSIFIER = record(parts.Classifier, situations=ARRAY, weights=ARRAY, trust=INT)
+_CLASSIFIER = record(splitting.Classifier, situations=ARRAY, weights=ARRAY, trust=INT)
 _SPLITTING = record(
-    parts.Splitting,
+    splitting.Splitting,
     gaps=_CLASSIFIER,
     ends=_CLASSIFIER,
     readings=_CLASSIFIER,
     expansions=record(
-        parts.Expansions,
+        splitting.Expansions,
         keys=ARRAY,
         rules=ARRAY,
         shares=ARRAY,
@@ -41,6 +42,35 @@ _SPLITTING = record(
         sizes=ARRAY,
         words=ARRAY,
         literals=BYTES,
+    ),
+)
+_LAYERS = record(
+    layers.Layers,
+    names=tuple_of(TEXT),
+    bundles=record(
+        layers.Bundles,
+        names=COMPRESSED,
+        tags=ARRAY,
+        values=ARRAY,
+        lanes=ARRAY,
+        seen=_ROWS,
+        weights=ARRAY,
+        margins=ARRAY,
+    ),
+    lemmas=optional(
+        record(
+            layers.Lemmas,
+            affixes=COMPRESSED,
+            keys=ARRAY,
+            rules=ARRAY,
+            reaches=ARRAY,
+            known=ARRAY,
+            facts=ARRAY,
+            weights=ARRAY,
+            dotless=BOOL,
+            cells=ARRAY,
+            irregular=COMPRESSED,
+        )
     ),
 )
 
@@ -60,25 +90,25 @@ _MODEL = record(
     untagged=INT,
     tag_counts=ARRAY,
     transitions=record(
-        parts.Transitions,
+        tagging.Transitions,
         bigrams=_BACKOFF,
         trigrams=_BACKOFF,
         final_weight=FLOAT,
-        good_turing=record(parts.GoodTuring, unseen=FLOAT, slope=optional(FLOAT), fitted=BOOL),
+        good_turing=record(tagging.GoodTuring, unseen=FLOAT, slope=optional(FLOAT), fitted=BOOL),
     ),
     context=record(
-        parts.Context,
+        tagging.Context,
         classes=_BACKOFF,
         neighbours=_BACKOFF,
         between=_BACKOFF,
         leading=_BACKOFF,
         pairs=_BACKOFF,
     ),
-    lexicon=record(parts.Lexicon, words=BYTES, usual=ARRAY, counts=_ROWS),
-    guess=optional(record(parts.Guess, features=ARRAY, weights=_ROWS, step=FLOAT, marks=ARRAY)),
-    endings=optional(record(parts.Endings, keys=ARRAY, counts=_ROWS, length=INT)),
+    lexicon=record(tagging.Lexicon, words=BYTES, usual=ARRAY, counts=_ROWS),
+    guess=optional(record(tagging.Guess, features=ARRAY, weights=_ROWS, step=FLOAT, marks=ARRAY)),
+    endings=optional(record(tagging.Endings, keys=ARRAY, counts=_ROWS, length=INT)),
     scoring=record(
-        parts.Scoring,
+        tagging.Scoring,
         log_priors=ARRAY,
         opening_weight=FLOAT,
         min_share=FLOAT,
@@ -87,6 +117,7 @@ _MODEL = record(
         sharpness=FLOAT,
     ),
     splitting=_SPLITTING,
+    layering=optional(_LAYERS),
 )
 
 
@@ -114,7 +145,8 @@ def _from_version_1(fields: dict[str, Any]) -> None:
             "sharpness": 1.0,
         }
     fields["scoring"] = dict(scoring, log_priors=log_priors.astype("f4"), most_coverage=0.9999)
-    fields["splitting"] = _SPLITTING.write(parts.Splitting.empty())
+    fields["splitting"] = _SPLITTING.write(splitting.Splitting.empty())
+    fields["layering"] = None
 
 
 FORMAT = Container("model", "Copy it again, or train a new one.", _MODEL, (_from_version_1,))

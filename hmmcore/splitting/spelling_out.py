@@ -8,7 +8,7 @@ from hmmcore.kernels.arrays import as_array
 from hmmcore.kernels.compiled import I32, I64, Bools, inlined, kernel
 from hmmcore.kernels.intrinsics import item, put
 from hmmcore.kernels.vocabulary import pack, spans_of, unpack
-from hmmcore.model.parts import LITERAL, Expansions
+from hmmcore.model.parts.splitting import LITERAL, Expansions
 from hmmcore.splitting.characters import BREAK, SPACE, UPPER, WRAP, Characters
 from hmmcore.splitting.pieces import END, START, cell, is_blank
 from hmmcore.text.batch import Batch, Tokens

@@ -8,7 +8,7 @@ import numpy as np
 from hmmcore.errors import InputError
 from hmmcore.kernels.compiled import I32, I64, Bools
 from hmmcore.model.model import Model
-from hmmcore.model.parts import Splitting
+from hmmcore.model.parts.splitting import Splitting
 from hmmcore.splitting.characters import (
     STOP,
     UNSPACED,

@@ -13,6 +13,7 @@ from hmmcore.formats.options import WriteOptions
 from hmmcore.tagging.tagger import Tagger
 from hmmcore.text.lists import tag_lists
 from hmmcore.text.results import MAX_ANALYZED, Tally
+from hmmcore.text.tagset import ALL
 
 #: The decoder holds a whole sentence, at up to a kilobyte a word.
 MAX_SENTENCE = 120_000
@@ -40,7 +41,7 @@ class ChunkTagger:
         return chunk.skipping(self._tagged, reject)
 
     def _tagged(self, chunk: Chunk) -> Tagged:
-        tagger, writing = self.tagger, self.writing
+        tagger, writing = self.tagger, self.writing.for_model(self.tagger.model)
         source = chunk.source(chunk.options.for_model(tagger.model), False, lambda: tagger.splitter)
         source = source._replace(writing=writing, upos_tags=tagger.model.has_upos_tags)
         target = output_format(chunk.format, writing)
@@ -48,6 +49,10 @@ class ChunkTagger:
         _check_lengths(parsed, writing)
         batch = parsed.batch
         found = tagger.decode(batch, None, writing.confidence, writing.n_best)
+        layers = writing.layers
+        if layers is None and target.name == "conllu" and parsed.from_text is not None:
+            layers = () if self.display else ALL
+        found = tagger.with_layers(batch, found, tagger.model.layers_among(layers or ()))
         if self.display:
             sentences = zip(batch.word_lists(), tag_lists(found), strict=True)
             data = self.display([list(zip(*each, strict=True)) for each in sentences])

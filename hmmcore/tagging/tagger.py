@@ -10,11 +10,15 @@ import numpy as np
 
 from hmmcore.decoding.engine import Engine
 from hmmcore.errors import InputError
+from hmmcore.layers.annotator import Annotator
+from hmmcore.layers.bundles.tables import Words
 from hmmcore.model.model import Model
 from hmmcore.splitting.splitter import Splitter, encoded
 from hmmcore.tagging.user_lexicon import LexiconSource, UserLexicon
+from hmmcore.text.batch import Batch
 from hmmcore.text.lists import as_lists, batch_of, tag_lists
-from hmmcore.text.results import MAX_ANALYZED, Analysis, check_n_best, fixed_tags
+from hmmcore.text.results import MAX_ANALYZED, Analysis, Decoded, check_n_best, fixed_tags
+from hmmcore.text.tagset import ALL, Layer
 
 _SENTENCES_AT_ONCE = 1024
 
@@ -49,6 +53,24 @@ class Tagger:
     @cached_property
     def splitter(self) -> Splitter:
         return Splitter.of(self.model)
+
+    @cached_property
+    def annotator(self) -> Annotator:
+        assert self.model.layering is not None
+        emissions = self._engine.emissions
+        words = Words.of(self.model.lexicon.words, emissions.finder, emissions.guesser.relatives)
+        return Annotator(self.model.layering, words)
+
+    def with_layers(self, batch: Batch, found: Decoded, layers: Sequence[Layer]) -> Decoded:
+        """What `decode` found, with some of `Model.layers_among`."""
+        if not layers:
+            return found
+        return found._replace(layers=self.annotator.annotate(batch, found.tags, layers))
+
+    def warm_up(self) -> None:
+        """Load the kernels for raw text, so that the first real one does not wait for them."""
+        batch = self.splitter.split(b"This loads the kernels early.")
+        self.with_layers(batch, self.decode(batch), self.model.layers_among(ALL))
 
     def predict(self, sentences: Iterable[Sequence[str]]) -> list[list[str]]:
         """The tags of each sentence's words."""
@@ -90,9 +112,10 @@ class Tagger:
         *,
         n_best: int | None = None,
         fixed: Mapping[int, str] | None = None,
+        layers: str | Iterable[str] = (),
     ) -> Analysis:
-        """One sentence's tags with their confidences, and its `n_best` tag sequences."""
-        return self.analyze_sents([words], n_best=n_best, fixed=[fixed])[0]
+        """One sentence's tags with their confidences, `n_best` tag sequences and `layers`."""
+        return self.analyze_sents([words], n_best=n_best, fixed=[fixed], layers=layers)[0]
 
     def analyze_sents(
         self,
@@ -100,9 +123,11 @@ class Tagger:
         *,
         n_best: int | None = None,
         fixed: Sequence[Mapping[int, str] | None] | None = None,
+        layers: str | Iterable[str] = (),
     ) -> list[Analysis]:
         """As `analyze`, for each sentence. `fixed` has an item for each."""
         check_n_best(n_best)
+        wanted = self.model.layers_among(layers)
         lists = as_lists([sentences] if isinstance(sentences, str) else sentences)
         batch = batch_of(lists)
         starts = batch.sentences
@@ -112,10 +137,18 @@ class Tagger:
                 "the limit for confidences and `n_best`. Split it."
             )
         chosen = None if fixed is None else fixed_tags(fixed, starts, self.tags)
-        found = self.decode(batch, chosen, True, n_best)
+        found = self.with_layers(batch, self.decode(batch, chosen, True, n_best), wanted)
+        values = {layer: each.tolist() for layer, each in found.layers.items()}
         confidences, unknown = np.asarray(found.confidences).tolist(), (~found.known).tolist()
         return [
-            Analysis(words, tags, confidences[start:end], unknown[start:end], sequences)
+            Analysis(
+                words,
+                tags,
+                confidences[start:end],
+                unknown[start:end],
+                sequences,
+                {layer: each[start:end] for layer, each in values.items()},
+            )
             for words, tags, (start, end), sequences in zip(
                 lists,
                 tag_lists(found),

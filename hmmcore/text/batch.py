@@ -81,6 +81,11 @@ class Batch:
         return self.columns.get(self.column)
 
     @property
+    def layers(self) -> dict[str, I32]:
+        """The columns beside the tags."""
+        return {name: spans for name, spans in self.columns.items() if name != self.column}
+
+    @property
     def word_count(self) -> int:
         return len(self.words)
 

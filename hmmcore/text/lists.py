@@ -3,18 +3,25 @@
 Both directions are compiled: in Python they would take longer than the tagging between them.
 """
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from hmmcore.errors import InputError
 from hmmcore.kernels import cpython
+from hmmcore.kernels.arrays import as_array
 from hmmcore.kernels.compiled import I32, I64, U8, U16, object_kernel
 from hmmcore.kernels.intrinsics import address_of, prefetch, put
 from hmmcore.text.batch import TAGS, Batch
 from hmmcore.text.results import Decoded
+from hmmcore.text.tagset import BLANK, BLANK_IS_VALUE, LAYERS, Layer
 
+#: A word and its tag, and perhaps its values in other layers.
+TaggedWord = tuple[str, str | None] | tuple[str, str | None, Mapping[str, str | None]]
+_UNWRITABLE = re.compile("[\0-\x1f\ud800-\udfff]|^ | $")
 _MAX_BYTES = 2**31 - 1
 _BAD_WORD = -1
 _AHEAD, _SHORT, _PAGE = 16, 16, 4096
@@ -107,26 +114,59 @@ def batch_of(sentences: Iterable[Sequence[str]], first: int = 0) -> Batch:
     raise InputError("these sentences hold more than 2 GB of text. Pass fewer at a time.")
 
 
-def tagged_batch_of(sentences: Iterable[Sequence[tuple[str, str | None]]], first: int = 0) -> Batch:
-    """A batch of (word, tag) sentences. A tag of None, "" or "_" means that the word has none."""
-    words, tags = [], []
+def tagged_batch_of(sentences: Iterable[Sequence[TaggedWord]], first: int = 0) -> Batch:
+    """A value of None, "" or "_" means that the word has none."""
+    words: list[list[str]] = []
+    tags, others = [], {}
     for number, sentence in enumerate(sentences, first):
         pairs = _as_list(sentence, number)
         for pair in pairs:
-            if not (isinstance(pair, tuple | list) and len(pair) == 2) or not (
-                pair[1] is None or isinstance(pair[1], str)
-            ):
-                raise TypeError(
-                    f"sentence {number}: expected (word, tag) pairs of strings, found {pair!r:.60}."
-                )
-        words.append([word for word, _ in pairs])
-        tags.append([tag or "_" for _, tag in pairs])
-    text, labels = batch_of(words, first), batch_of(tags, first)
-    starts, ends = labels.words.T
-    blank = (ends - starts == 1) & (np.frombuffer(labels.data, np.uint8)[starts] == ord("_"))
-    ends[blank] -= 1
-    spans = labels.words + np.int32(len(text.data))
-    return Batch(text.data + labels.data, text.words, text.sentences, {TAGS: spans})
+            is_listed = isinstance(pair, tuple | list)
+            if is_listed and len(pair) == 3 and _are_layers(pair[2]):
+                others[len(words)] = pairs
+            elif not is_listed or len(pair) != 2:
+                raise _not_a_pair(pair, number)
+            if not (pair[1] is None or isinstance(pair[1], str)):
+                raise _not_a_pair(pair, number)
+        words.append([pair[0] for pair in pairs])
+        tags.append([pair[1] or BLANK for pair in pairs])
+    batch = _with_column(batch_of(words, first), TAGS, tags, first)
+    given: dict[int, list[Any]] = {
+        n: [pair[2] if len(pair) > 2 else {} for pair in pairs] for n, pairs in others.items()
+    }
+    for layer in LAYERS if given else ():
+        batch = with_layer(batch, layer, {n: [each.get(layer) for each in given[n]] for n in given})
+    return batch
+
+
+def with_layer(batch: Batch, layer: Layer, given: Mapping[int, Sequence[str | None]]) -> Batch:
+    """With values for the words of some sentences. One that no format could write is left out."""
+    lists = [[BLANK] * size for size in np.diff(batch.sentences).tolist()]
+    for number, values in given.items():
+        lists[number] = [v if v and not _UNWRITABLE.search(v) else BLANK for v in values]
+    return _with_column(batch, layer, lists, 0)
+
+
+def _with_column(batch: Batch, name: str, lists: list[list[str]], first: int) -> Batch:
+    values = batch_of(lists, first)
+    starts, ends = values.words.T
+    if name not in BLANK_IS_VALUE:
+        ends[(ends - starts == 1) & (as_array(values.data)[starts] == ord(BLANK))] -= 1
+    columns = {**batch.columns, name: values.words + np.int32(len(batch.data))}
+    return replace(batch, data=batch.data + values.data, columns=columns)
+
+
+def _are_layers(values: object) -> bool:
+    return isinstance(values, Mapping) and all(
+        name in LAYERS and isinstance(value, str | None) for name, value in values.items()
+    )
+
+
+def _not_a_pair(pair: object, number: int) -> TypeError:
+    return TypeError(
+        f"sentence {number}: expected (word, tag) pairs of strings, found {pair!r:.60}. A third "
+        f"item may map some of {', '.join(LAYERS)} to strings."
+    )
 
 
 @object_kernel

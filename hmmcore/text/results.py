@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from hmmcore.errors import InputError, SettingsError
 from hmmcore.kernels.compiled import F32, F64, I32, I64, U16, Bools
-from hmmcore.text.tagset import no_such_tag
+from hmmcore.text.tagset import Layer, no_such_tag
 
 MAX_N_BEST = 100
 #: Both results hold a sentence's whole graph: 88 bytes for each pair of neighbouring candidates.
@@ -36,6 +36,7 @@ class Analysis(NamedTuple):
         confidences: each tag's probability.
         unknown: whether training never saw each word.
         n_best: as many sequences as were asked for and exist, the best first.
+        layers: each word's value in those that were asked for beside the tag.
     """
 
     words: list[str]
@@ -43,6 +44,7 @@ class Analysis(NamedTuple):
     confidences: list[float]
     unknown: list[bool]
     n_best: list[Alternative]
+    layers: dict[str, list[str]]
 
 
 class Labels(NamedTuple):
@@ -50,6 +52,24 @@ class Labels(NamedTuple):
 
     names: Sequence[str]
     chosen: NDArray[Any]
+
+
+class Strings(NamedTuple):
+    """Any string, such as a lemma: the UTF-8 at `spans[i]` of `data`."""
+
+    data: bytes
+    spans: I32
+
+    @classmethod
+    def joined(cls, parts: Sequence["Strings"]) -> "Strings":
+        if len(parts) == 1:
+            return parts[0]
+        shifts = np.cumsum([0, *(len(part.data) for part in parts)], dtype=np.int32)
+        spans = [part.spans + shift for part, shift in zip(parts, shifts, strict=False)]
+        return cls(b"".join(part.data for part in parts), np.concatenate(spans))
+
+    def tolist(self) -> list[str]:
+        return [self.data[start:end].decode() for start, end in self.spans.tolist()]
 
 
 class Decoded(NamedTuple):
@@ -62,6 +82,7 @@ class Decoded(NamedTuple):
         scores: (sentences,), the best path's log score times `sparse.SCALE`.
         paths: (words, n_best), the tags of each sequence, the best first.
         log_probabilities: (sentences, n_best), or minus infinity where a sentence has no more.
+        layers: each word's value in those beside the tag.
     """
 
     names: list[str]
@@ -72,6 +93,7 @@ class Decoded(NamedTuple):
     confidences: F32 | None = None
     paths: U16 | None = None
     log_probabilities: F64 | None = None
+    layers: Mapping[Layer, Strings] = {}
 
     @property
     def labels(self) -> Labels:

@@ -104,7 +104,7 @@ class Spelling(NamedTuple):
 
 
 @inlined
-def _code_point(text: U8, at: int) -> tuple[int, int]:
+def code_point(text: U8, at: int) -> tuple[int, int]:
     """The code point that starts at `at`, and where the next one starts."""
     point = int64(text[at])
     at += 1
@@ -131,7 +131,7 @@ def spell(text: U8, start: int, letters: Letters) -> Spelling:
             while text[at] & 0xC0 == 0x80:
                 at += 1
             continue
-        lower, at = _code_point(text, at)
+        lower, at = code_point(text, at)
         kind = _SMALL
         if lower < _TABLE_SIZE:
             lower, kind = letters.alphabet[lower, 0], letters.alphabet[lower, 1]

@@ -1,13 +1,19 @@
 """Tag sets, and the column of CoNLL-U that each belongs in."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, get_args
 
+from hmmcore.errors import SettingsError
 from hmmcore.kernels.compiled import I64
 
 Column = Literal["lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc"]
 #: Each column's number, counted from 1. The ID and the word come first.
 NUMBERS: dict[Column, int] = {name: number for number, name in enumerate(get_args(Column), 3)}
+Layer = Literal["upos", "xpos", "feats", "lemma"]
+LAYERS: tuple[Layer, ...] = get_args(Layer)
+#: The layers that are chosen together, so that they agree.
+BUNDLED = LAYERS[:3]
+ALL = "all"
 UPOS = frozenset(
     "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()  # noqa: SIM905
 )
@@ -38,6 +44,18 @@ def voted_column(tags: Sequence[str], counts: I64, read_from: Mapping[str, int])
     suited: Column = "upos" if mostly_upos(tags, counts) else "xpos"
     votes[suited] += others
     return max(votes, key=lambda column: (votes[column], column == suited))
+
+
+def layers_named(names: str | Iterable[str]) -> tuple[str, ...]:
+    """From a list, or names with commas between: those of LAYERS in that order, or ALL alone."""
+    listed = names.split(",") if isinstance(names, str) else list(names)
+    found = {str(name).strip().lower() for name in listed} - {""}
+    if unknown := sorted(found - {*LAYERS, ALL}):
+        raise SettingsError(
+            f"there is no layer {unknown[0]!r:.60}. "
+            f"Pass `layers` with some of {', '.join(LAYERS)}, or with {ALL}."
+        )
+    return (ALL,) if ALL in found else tuple(layer for layer in LAYERS if layer in found)
 
 
 def no_such_tag(tag: object, tags: Sequence[str]) -> str:

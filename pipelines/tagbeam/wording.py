@@ -8,7 +8,7 @@ _NAMED = 5
 _ARGUMENT = re.compile(
     r"""(?<!\w)(?:'[^'\n]*'|"[^"\n]*")|"""
     "`(format|encoding|tag_column|separator|sentence_per_line|field|tags_field|output_format"
-    "|confidence|n_best|preset|whole_words|ending_length|strategy|raw)(?:=([^`]+))?`"
+    "|confidence|n_best|preset|whole_words|ending_length|strategy|raw|layers)(?:=([^`]+))?`"
 )
 
 
@@ -23,6 +23,8 @@ def flag(name: str, value: object) -> str:
     spelt = f"--{name.replace('_', '-')}"
     if value is None or value is False:
         return f"no {spelt}"
+    if isinstance(value, tuple):
+        value = ",".join(value) or "''"
     return spelt if value is True else f"{spelt} {value}"
 
 

@@ -27,6 +27,7 @@ from hmmcore.corpus.reading import read_chunks
 from hmmcore.errors import TaggerError
 from hmmcore.estimation.estimate import estimate
 from hmmcore.evaluation.raw.score import score_raw
+from hmmcore.evaluation.score import score
 from hmmcore.formats import ReadOptions
 from hmmcore.formats.choosing import FORMATS, output_format
 from hmmcore.formats.options import WriteOptions
@@ -77,9 +78,12 @@ def fuzz_parser(tagger, rng):
     name, data = seed.partition(",")[0], damaged_text(SEEDS[seed].encode(), rng)
     target = rng.choice([None, "conllu", "columns", "wordtag", "jsonl"])
     options = ReadOptions(name, sentence_per_line=rng.random() < 0.2)
-    writing = WriteOptions(target)
+    layers = (
+        "all" if (target or name) in ("conllu", "columns", "jsonl") and rng.random() < 0.5 else None
+    )
+    writing = WriteOptions(target, layers=layers)
     if target is None and name in ("conllu", "columns") and rng.random() < 0.3:
-        options, writing = ReadOptions(name), WriteOptions(confidence=True)
+        options, writing = ReadOptions(name), WriteOptions(confidence=True, layers=layers)
     if rng.random() < 0.25:
         options = ReadOptions(rng.choice([name, None]), tag_column=rng.choice([None, 1, 3, 10]))
         for chunk in read_chunks(lambda: io.BytesIO(data), "x", options, gold=True):
@@ -89,6 +93,7 @@ def fuzz_parser(tagger, rng):
                     score_raw(tagger, [batch])
                     learned = hmmcore.Tagger(estimate(treebanks.counts_of([batch])))
                     learned.splitter.split(running_text(batch).data + PROSE.encode(), strict=False)
+                    score(learned, batch)
         return
 
     def tagged(cuts, size):
@@ -176,7 +181,8 @@ def fuzz_artifact(tagger, fields, rng):
             container[key] = damaged_value(container[key], rng)
         data = FORMAT.pack(fields)  # With a valid checksum.
     loaded = hmmcore.Tagger(hmmcore.Model.from_bytes(data))
-    loaded.tag_text(PROSE + " The old dogs will bark at a glorpish fence.")
+    batch = loaded.splitter.split(f"{PROSE} The old DOGS will bark at a glorpish fence.".encode())
+    loaded.with_layers(batch, loaded.decode(batch), loaded.model.layers_among("all"))
 
 
 def main():
@@ -189,7 +195,8 @@ def main():
     warnings.simplefilter("ignore", RuntimeWarning)  # Absurd weights may overflow.
     sections.WINDOW = boundaries.WINDOW = splitter.WINDOW = 64  # So that small texts are cut.
     sentences = treebanks.sentences_of("train")
-    text = treebanks.conllu(sentences[:150], "fused") + treebanks.conllu(sentences[:40], "unspaced")
+    text = treebanks.conllu(sentences[:150], "fused", 0, treebanks.LAYERS)
+    text += treebanks.conllu(sentences[:40], "unspaced", 0, ["xpos"])
     model = estimate(treebanks.counts_of(treebanks.batches_of(text)))
     tagger, fields = hmmcore.Tagger(model), FORMAT.unpack(model.to_bytes(), "the model")
     outcomes, findings = Counter(), Counter()

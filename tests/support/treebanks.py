@@ -11,6 +11,8 @@ from hmmcore.formats import ReadOptions
 
 SAMPLE = Path(__file__).parents[2] / "pipelines" / "tagbeam" / "sample"
 CONTRACTED = {("of", "the"): "ofe", ("in", "the"): "nel", ("to", "the"): "tothe"}
+LAYERS = ("lemma", "xpos", "feats")
+IRREGULAR = {"is": "be", "was": "be", "were": "be", "went": "go"}
 SPACED = {("at", "the"), ("on", "the"), ("for", "the"), ("it", "is")}
 
 
@@ -43,11 +45,29 @@ def tokens_of(sentence, style):
     return tokens
 
 
-def conllu(sentences, style="english", first=0):
+def layers_of(word, tag, before=""):
+    """By a made-up grammar, in which only the word before shows a noun's `Definite`."""
+    small = word if tag == "PROPN" else word.lower()
+    values = {"lemma": IRREGULAR.get(small, small), "xpos": tag[:3].lower(), "feats": "_"}
+    if tag == "NOUN":
+        plural, definite = small.endswith("s"), "Def" if before.lower() == "the" else "Ind"
+        values["feats"] = f"Definite={definite}|Number={'Plur' if plural else 'Sing'}"
+        values |= {"lemma": small[:-1], "xpos": "nns"} if plural and small[1:] else {}
+    return values
+
+
+def with_layers(sentence):
+    befores = ["", *(word for word, _ in sentence)]
+    return [
+        (*pair, layers_of(*pair, before)) for pair, before in zip(sentence, befores, strict=False)
+    ]
+
+
+def conllu(sentences, style="english", first=0, layers=()):
     rows = []
     for number, sentence in enumerate(sentences, first):
         rows += ["# newpar"] * (number % 7 == 0) + [f"# sent_id = s{number}"]
-        tokens, at = tokens_of(sentence, style), 1
+        tokens, at, before = tokens_of(sentence, style), 1, ""
         for (form, words), (following, _) in zip(tokens, [*tokens[1:], ("A", [])], strict=True):
             glued = style == "unspaced" or following in ".,;:?!)" or form == "("
             misc = "SpaceAfter=No" if glued else "_"
@@ -55,8 +75,10 @@ def conllu(sentences, style="english", first=0):
                 rows.append(f"{at}-{at + len(words) - 1}\t{form}" + "\t_" * 7 + f"\t{misc}")
             for word, tag in words:
                 own = misc if len(words) == 1 else "_"
-                rows.append(f"{at}\t{word}\t_\t{tag}" + "\t_" * 5 + f"\t{own}")
-                at += 1
+                values = layers_of(word, tag, before)
+                lemma, xpos, feats = (values[each] if each in layers else "_" for each in LAYERS)
+                rows.append(f"{at}\t{word}\t{lemma}\t{tag}\t{xpos}\t{feats}\t_\t_\t_\t{own}")
+                at, before = at + 1, word
         rows.append("")
     return "\n".join([*rows, ""])
 
@@ -75,5 +97,5 @@ def counts_of(batches):
 
 
 @cache
-def model_of(style):
-    return estimate(counts_of(batches_of(conllu(sentences_of("train"), style))))
+def model_of(style, layers=()):
+    return estimate(counts_of(batches_of(conllu(sentences_of("train"), style, 0, layers))))

@@ -1,1 +1,1 @@
-"""A bounded sample of a treebank's sentences, for what cannot be learned from counts."""
+"""What is gathered beside the tags' counts: the words' other layers, and a sample of sentences."""

@@ -1,25 +1,30 @@
 """A treebank's sentence as one string of bytes, with its ID, its tokens and their spacing.
 
-A record is the ID and then OPENS or FOLLOWS, by whether it starts a paragraph. Each token is its
-form, then PART and a word for each of its words if it has several, then SPACED or GLUED. UTF-8 uses
-none of those bytes.
+A record is the ID and then OPENS or FOLLOWS, by whether it starts a paragraph, or LOOSE if it is
+not of running text. Each token is its form, then PART and a word for each of its words if it has
+several, then SPACED or GLUED. KEYED may follow, and the key of each word's analysis, 7 bits to a
+byte. UTF-8 uses none of those marks.
 """
 
 import re
+from typing import NamedTuple
 
 import numpy as np
 
+from hmmcore.counts.sampling.analyses import KEY_BITS, NO_KEY
 from hmmcore.kernels.arrays import append, as_array
-from hmmcore.kernels.compiled import I32, I64, U8, Bools, inlined, kernel
+from hmmcore.kernels.compiled import I32, I64, U8, inlined, kernel
 from hmmcore.kernels.hashing import hash_bytes
 from hmmcore.kernels.intrinsics import item
 from hmmcore.kernels.vocabulary import END, pack, unpack
 from hmmcore.text.batch import Batch, Heads, Tokens
 
-_FOLLOWS, _OPENS, _PART, _SPACED, _GLUED = range(0xF8, 0xFD)
-_TEXT = rb"[^\xf8-\xff]"
+_LOOSE, _FOLLOWS, _OPENS, _PART, _SPACED, _GLUED, _KEYED = range(0xF7, 0xFE)
+_KEY_BYTES = KEY_BITS // 7
+_TEXT = rb"[^\xf7-\xff]"
 _RECORDS = re.compile(
-    rb"(?:%b*+[\xf8\xf9](?:%b++(?:(?:\xfa%b++){2,}+)?[\xfb\xfc])++\xff)*+" % ((_TEXT,) * 3)
+    rb"(?:%b*+[\xf7-\xf9](?:%b++(?:(?:\xfa%b++){2,}+)?[\xfb\xfc])++(?:\xfd[\0-\x7f]++)?\xff)*+"
+    % ((_TEXT,) * 3)
 )
 _ID = re.compile(_TEXT + b"*")
 _NUMBER = re.compile(rb"\d+")
@@ -29,15 +34,31 @@ _LONGEST = 1 << 13
 _OWN_BITS = (1 << 48) - 1
 
 
-def records_of(batch: Batch, most_hash: int) -> tuple[bytes, I64, I32]:
-    """The packed records that are short enough and within a hash, with their hashes and sizes."""
-    assert batch.tokens is not None
-    assert batch.heads is not None
-    out = np.empty(2 * len(batch.data) + 16, np.uint8)
-    count = batch.sentence_count
+class _Text(NamedTuple):
+    """A batch for a kernel. `marks` and `ids` are for each sentence."""
+
+    data: U8
+    words: I32
+    sentences: I32
+    tokens: Tokens
+    marks: I64
+    ids: I32
+    keys: I64
+
+
+def records_of(batch: Batch, keys: I64, most_hash: int) -> tuple[bytes, I64, I32]:
+    """The packed records that are short enough and within a hash, with their hashes and sizes.
+
+    `keys` has those of the words' analyses. Loose sentences without any teach nothing.
+    """
+    count, tokens = batch.sentence_count, batch.tokens or Tokens.apart(batch.words)
+    marks, ids = np.full(count, _LOOSE), np.zeros((count, 2), np.int32)
+    if batch.heads is not None:
+        marks, ids = _FOLLOWS + batch.heads.opens.astype(int), batch.heads.ids
+    out = np.empty(2 * len(batch.data) + (_KEY_BYTES + 3) * len(keys) + 3 * count + 16, np.uint8)
     hashes, sizes = np.empty(count, np.int64), np.empty(count, np.int32)
-    arrays = batch.words, batch.sentences, *batch.tokens, batch.heads
-    size, count = _write(as_array(batch.data), *arrays, most_hash, out, hashes, sizes)
+    text = _Text(as_array(batch.data), batch.words, batch.sentences, tokens, marks, ids, keys)
+    size, count = _write(text, most_hash, out, hashes, sizes)
     return out[:size].tobytes(), hashes[:count], sizes[:count]
 
 
@@ -48,8 +69,9 @@ def check_records(packed: bytes) -> None:
 
 
 def batch_of_records(packed: bytes) -> Batch:
-    """In the order of their IDs, which in a treebank is mostly that of the text."""
-    packed = pack(sorted(unpack(packed), key=_place))
+    """Those of running text, in the order of their IDs, which is mostly that of the text."""
+    running = (each.partition(bytes([_KEYED]))[0] for each in unpack(packed) if _LOOSE not in each)
+    packed = pack(sorted(running, key=_place))
     ends = np.flatnonzero(as_array(packed) >= _FOLLOWS)
     spans = np.stack([np.append(0, ends + 1)[:-1], ends], axis=1).astype(np.int32)
     marks = as_array(packed)[ends]
@@ -66,8 +88,17 @@ def batch_of_records(packed: bytes) -> Batch:
     )
 
 
+def keys_of_records(packed: bytes) -> tuple[I64, I64]:
+    """The keys of the words' analyses, and like `Batch.sentences` where each record's start."""
+    keyed = sorted((each for each in unpack(packed) if _KEYED in each), key=_place)
+    lists = [each.partition(bytes([_KEYED]))[2] for each in keyed]
+    starts = np.cumsum([0, *(len(each) // _KEY_BYTES for each in lists)])
+    digits = as_array(b"".join(lists))[: starts[-1] * _KEY_BYTES].reshape(-1, _KEY_BYTES)
+    return digits @ (1 << 7 * np.arange(_KEY_BYTES)), starts
+
+
 def _without_marks(packed: bytes) -> bytes:
-    return packed.translate(bytes(range(_FOLLOWS)) + b" " * (256 - _FOLLOWS))
+    return packed.translate(bytes(range(_LOOSE)) + b" " * (256 - _LOOSE))
 
 
 def _place(record: bytes) -> bytes:
@@ -83,26 +114,23 @@ def _append(data: U8, spans: I32, row: int, mark: int, out: U8, size: int) -> in
     return size + 1
 
 
+@inlined
+def _append_keys(keys: I64, out: U8, size: int) -> int:
+    out[size] = _KEYED
+    for key in keys:
+        for digit in range(_KEY_BYTES):
+            size += 1
+            out[size] = key >> 7 * digit & 0x7F
+    return size + 1
+
+
 @kernel
-def _write(
-    data: U8,
-    words: I32,
-    sentences: I32,
-    spans: I32,
-    firsts: I32,
-    glued: Bools,
-    heads: Heads,
-    most_hash: int,
-    out: U8,
-    hashes: I64,
-    sizes: I32,
-) -> tuple[int, int]:
+def _write(text: _Text, most_hash: int, out: U8, hashes: I64, sizes: I32) -> tuple[int, int]:
+    data, words, sentences, (spans, firsts, glued), marks, ids, keys = text
     size = count = token = 0
     for sentence in range(len(sentences) - 1):
         start = size
-        body = size = _append(
-            data, heads.ids, sentence, _FOLLOWS + heads.opens[sentence], out, size
-        )
+        body = size = _append(data, ids, sentence, marks[sentence], out, size)
         while firsts[token] < sentences[sentence + 1]:
             size = _append(data, spans, token, _PART, out, size)
             if firsts[token + 1] - firsts[token] > 1:
@@ -110,12 +138,16 @@ def _write(
                     size = _append(data, words, word, _PART, out, size)
             out[size - 1] = _SPACED + glued[token]
             token += 1
+        sizes[count], length = size - body + (body - start) // 8, size - start
+        keyed = size > body and keys[sentences[sentence]] != NO_KEY
+        if keyed:
+            size = _append_keys(keys[sentences[sentence] : sentences[sentence + 1]], out, size)
         # IDs that differ only in their last digit lead alike, so neighbours are sampled together.
         own = hash_bytes(out, start, size)
         lead = hash_bytes(out, start, body - 2) if body - start > _SHORT_ID + 1 else own
         hashes[count] = lead & ~_OWN_BITS | own & _OWN_BITS
-        sizes[count] = size - body + (body - start) // 8
-        if hashes[count] <= most_hash and size - start <= _LONGEST:
+        teaches = keyed or marks[sentence] != _LOOSE
+        if hashes[count] <= most_hash and length <= _LONGEST and teaches:
             out[size] = END
             size, count = size + 1, count + 1
         else:

@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hmmcore.counts.sampling.analyses import NO_KEY
 from hmmcore.counts.sampling.records import check_records, records_of
-from hmmcore.files.container import Container
-from hmmcore.files.schema import ARRAY, COMPRESSED, record
 from hmmcore.kernels.compiled import I32, I64
 from hmmcore.kernels.vocabulary import END, select
 from hmmcore.text.batch import Batch
@@ -43,12 +42,11 @@ class Sample(NamedTuple):
             (records,) = select(records, [order[:count]])
         return cls(records, hashes[:count], sizes[:count])
 
-    def to_bytes(self) -> bytes:
-        return FORMAT.write(self)
-
-    @classmethod
-    def from_bytes(cls, data: bytes, name: str) -> "Sample":
-        return FORMAT.read(data, name, _checked)
+    def check(self) -> None:
+        check_records(self.records)
+        shapes = {self.hashes.shape, self.sizes.shape}
+        if shapes != {(self.records.count(END),)} or self.hashes.dtype != np.int64:
+            raise ValueError("its sentences and their hashes disagree")
 
 
 class Sampler:
@@ -59,11 +57,11 @@ class Sampler:
         self._pending: list[Sample] = []
         self._pending_size = 0
 
-    def add(self, batch: Batch) -> None:
-        """Only a treebank shows how its words were written, so other text adds nothing."""
-        if batch.heads is None:
+    def add(self, batch: Batch, keys: I64) -> None:
+        """Text adds nothing unless it shows how its words were written, or has their `keys`."""
+        if batch.heads is None and not (batch.layers and (keys != NO_KEY).any()):
             return
-        found = Sample(*records_of(batch, self._most_hash))
+        found = Sample(*records_of(batch, keys, self._most_hash))
         have = self._sample.hashes
         if (have.searchsorted(found.hashes) == have.searchsorted(found.hashes, "right")).any():
             self._pending.append(found)
@@ -77,16 +75,3 @@ class Sampler:
         if self._sample.sizes.sum() >= MOST_BYTES:
             self._most_hash = int(self._sample.hashes[-1])
         return self._sample
-
-
-def _checked(sample: Sample) -> Sample:
-    check_records(sample.records)
-    shapes = {sample.hashes.shape, sample.sizes.shape}
-    if shapes != {(sample.records.count(END),)} or sample.hashes.dtype != np.int64:
-        raise ValueError("its sentences and their hashes disagree")
-    return sample
-
-
-FORMAT = Container(
-    "sample", "Read its text again.", record(Sample, records=COMPRESSED, hashes=ARRAY, sizes=ARRAY)
-)

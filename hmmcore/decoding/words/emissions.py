@@ -10,7 +10,7 @@ from hmmcore.kernels.hashing import ABSENT, find, index_of
 from hmmcore.model.features import Relatives, other_casing
 from hmmcore.model.guess import Guesser, Scratch, guess_shares
 from hmmcore.model.model import Model
-from hmmcore.model.parts import Scoring
+from hmmcore.model.parts.tagging import Scoring
 from hmmcore.model.rows import Rows
 from hmmcore.text.spelling import (
     CAPITALISED,

@@ -11,7 +11,7 @@ from hmmcore.estimation.sequences.pairs import PAIR_WEIGHT, smooth_pairs
 from hmmcore.estimation.sequences.transitions import Bigrams, state_of
 from hmmcore.kernels.arrays import fields_of, key_of
 from hmmcore.kernels.compiled import F64, I64, Bools
-from hmmcore.model.parts import Context
+from hmmcore.model.parts.tagging import Context
 from hmmcore.text.spelling import CASE_SHIFT, Keys
 
 

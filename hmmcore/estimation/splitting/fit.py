@@ -12,7 +12,8 @@ from hmmcore.estimation.splitting.regression import Lesson, Recipe, fit_classifi
 from hmmcore.estimation.splitting.rules import Seen, find_rules
 from hmmcore.kernels.compiled import I64, Bools
 from hmmcore.kernels.vocabulary import Vocabulary, select
-from hmmcore.model.parts import Lexicon, Splitting
+from hmmcore.model.parts.splitting import Splitting
+from hmmcore.model.parts.tagging import Lexicon
 from hmmcore.splitting.characters import BREAK, SPACE, Characters, character_spans, characters_of
 from hmmcore.splitting.deciding.ends import end_questions
 from hmmcore.splitting.deciding.gaps import tokens_of
@@ -50,8 +51,6 @@ class _Gold(NamedTuple):
 
 def fit_splitting(records: Sample, lexicon: Lexicon, totals: I64) -> Splitting:
     """`totals` has the occurrences of each word of the lexicon in the whole corpus."""
-    if not records.records:
-        return Splitting.empty()
     sample = batch_of_records(records.records)
     if not _says_more_than_words(sample):
         return Splitting.empty()

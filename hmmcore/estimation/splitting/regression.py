@@ -8,7 +8,7 @@ import numpy as np
 from hmmcore.kernels.compiled import F32, I32, I64, Bools, kernel
 from hmmcore.kernels.hashing import mixed
 from hmmcore.kernels.intrinsics import item
-from hmmcore.model.parts import Classifier
+from hmmcore.model.parts.splitting import Classifier
 from hmmcore.splitting.deciding.linear import SITUATIONS, Questions
 
 _EPOCHS = 5

@@ -8,7 +8,7 @@ import numpy as np
 
 from hmmcore.kernels.compiled import I32, I64, Bools, kernel
 from hmmcore.kernels.vocabulary import pack
-from hmmcore.model.parts import LITERAL, Expansions
+from hmmcore.model.parts.splitting import LITERAL, Expansions
 from hmmcore.splitting.characters import Characters, characters_of
 from hmmcore.splitting.deciding.readings import affix_key
 from hmmcore.splitting.spelling_out import WHOLE

@@ -5,7 +5,7 @@ import numpy as np
 from hmmcore.kernels.arrays import largest
 from hmmcore.kernels.compiled import F32, F64, I64, U8, U16, Bools, kernel
 from hmmcore.model.guess import Guesser, Scratch, guess_shares
-from hmmcore.model.parts import Lexicon
+from hmmcore.model.parts.tagging import Lexicon
 from hmmcore.model.rows import Rows
 from hmmcore.text.spelling import spell
 

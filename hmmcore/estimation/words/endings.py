@@ -8,7 +8,7 @@ from hmmcore.counts.table import Table
 from hmmcore.kernels.arrays import fields_of, key_of, lookup
 from hmmcore.kernels.compiled import I64
 from hmmcore.model.model import Model
-from hmmcore.model.parts import Endings, Lexicon
+from hmmcore.model.parts.tagging import Endings, Lexicon
 from hmmcore.model.rows import Rows
 from hmmcore.settings import Settings
 from hmmcore.text.spelling import ending_keys

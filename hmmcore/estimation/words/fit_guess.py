@@ -8,7 +8,7 @@ from hmmcore.kernels.arrays import ranges
 from hmmcore.kernels.compiled import F32, I32, I64, U8, U16, inlined, kernel
 from hmmcore.kernels.vocabulary import select
 from hmmcore.model.features import MAX_FEATURES, Relatives, features_of
-from hmmcore.model.parts import BLOCK, Guess, Lexicon
+from hmmcore.model.parts.tagging import BLOCK, Guess, Lexicon
 from hmmcore.model.rows import Rows
 from hmmcore.text.spelling import MARKS, NO_MARK, Keys, Letters, spell
 

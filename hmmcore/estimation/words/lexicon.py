@@ -7,7 +7,7 @@ from hmmcore.counts.table import WORDS, Table
 from hmmcore.estimation.words.fit_guess import RARE
 from hmmcore.kernels.compiled import I64, U16
 from hmmcore.kernels.vocabulary import select, sorted_order
-from hmmcore.model.parts import NO_TAG, Lexicon
+from hmmcore.model.parts.tagging import NO_TAG, Lexicon
 from hmmcore.model.rows import Rows
 
 RUNNER_UP_SHARE = 0.1

@@ -1,6 +1,7 @@
 """A tag's confidence and whether its word was known, as the two columns after the tag."""
 
 import re
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from hmmcore.formats.parsing.scanning import (
 )
 from hmmcore.formats.parsing.spans import Spans
 from hmmcore.formats.writing.extras import DIGITS, FRACTION, digits
-from hmmcore.formats.writing.rendering import Field, render_over
+from hmmcore.formats.writing.rendering import Edit, Field
 from hmmcore.kernels.arrays import as_array
 from hmmcore.kernels.compiled import I32, U8, Bools, inlined, int64, kernel
 from hmmcore.text.results import Decoded, Labels
@@ -32,32 +33,34 @@ _OUR_CELLS = re.compile(rf"0[.,]\d+ (?:{'|'.join(_FLAGS)})")
 
 
 def cells(found: Decoded, joined: Bools, tabbed: Bools) -> list[Field]:
-    """A tag and its two cells, with a gap before the tag where `joined`.
+    """A tag and any two cells of its confidence, with a gap before the tag where `joined`.
 
     Each field costs as much as the next, so the gaps are part of their neighbours' labels.
     """
+    more = found.confidences is not None
     names = [
-        f"{gap * before}{name}{gap}{FRACTION}"
+        f"{gap * before}{name}{(gap + FRACTION) * more}"
         for name in found.names
         for before in (0, 1)
         for gap in _GAPS
     ]
+    tags = Labels(names, 4 * found.tags + np.uint8(2) * joined + tabbed)
     flags = [gap + flag for flag in _FLAGS for gap in _GAPS]
-    return [
-        Labels(names, 4 * found.tags + np.uint8(2) * joined + tabbed),
-        digits(found),
-        Labels(flags, np.uint8(2) * ~found.known + tabbed),
-    ]
+    return (
+        [tags, digits(found), Labels(flags, np.uint8(2) * ~found.known + tabbed)]
+        if more
+        else [tags]
+    )
 
 
-def with_confidences(data: bytes, spans: Spans, aligned: bool, found: Decoded) -> bytes:
-    """`data` with a tag and its two cells in each slot."""
+def tag_edit(data: bytes, spans: Spans, aligned: bool, found: Decoded) -> Edit:
+    """Puts a tag in each slot, with its two cells if there are confidences."""
     tabbed = np.empty(len(spans.slots), bool)
     _find_tabbed(as_array(data), spans, tabbed)
     (starts, ends), joined = spans.slots.T, spans.joiners != 0
     if aligned:  # In a wider row, a run of tabs would be read as empty columns.
         starts, joined = spans.words[:, 1], np.ones_like(joined)
-    return render_over(data, starts, ends, cells(found, joined, tabbed))
+    return Edit(starts, ends, cells(found, joined, tabbed))
 
 
 def has_headings(layout: Layout, head: bytes, tag: int) -> bool:
@@ -82,15 +85,16 @@ def take_in_cells(data: bytes, slots: I32, headed: bool) -> None:
 
 
 def with_headings(
-    data: bytes, body: int, tag: int, name: str | None, had_cells: bool, has_cells: bool
+    data: bytes, body: int, tag: int, new: Mapping[int, str], had_cells: bool, has_cells: bool
 ) -> bytes:
-    """If there is a header row before `body`, make it fit the rows. `name` is for a new column."""
+    """Make any header row before `body` fit the rows. `new` has names for columns without one."""
     header = first_sentence(data[:body])[0]
     if header is None:
         return data
     names = header.fields
-    if (name or has_cells) and not any(names[tag : tag + 1]):
-        names[tag : tag + 1] = [*["_"] * (tag - len(names)), name or "tag"]
+    for index, name in sorted(new.items()):
+        if not any(names[index : index + 1]):
+            names[index : index + 1] = [*["_"] * (index - len(names)), name]
     if had_cells != has_cells:
         names[tag + 1 : tag + 1 + len(HEADINGS) * had_cells] = HEADINGS * has_cells
     if names == header.fields:

@@ -10,10 +10,11 @@ from hmmcore.formats.columns.extras import (
     HEADINGS,
     cells,
     has_headings,
+    tag_edit,
     take_in_cells,
-    with_confidences,
     with_headings,
 )
+from hmmcore.formats.columns.layers import ORDER, layer_edits, places_for, read_cells
 from hmmcore.formats.columns.layout import Layout, Row, first_sentence, is_header, layout_of
 from hmmcore.formats.columns.markup import BOUNDARY, DOCUMENT_START, WORDS, line_kind, word_lines
 from hmmcore.formats.conllu.format import Conllu
@@ -36,10 +37,11 @@ from hmmcore.formats.parsing.scanning import (
 )
 from hmmcore.formats.parsing.spans import Spans, add_word, end_sentence
 from hmmcore.formats.plain import PlainFormat
-from hmmcore.formats.writing.rendering import Each, Field, Slices, render
+from hmmcore.formats.writing.rendering import Each, Field, Slices, render, render_over
 from hmmcore.kernels.arrays import as_array
 from hmmcore.kernels.compiled import I32, U8, inlined, kernel
 from hmmcore.text.results import Decoded
+from hmmcore.text.tagset import Layer
 
 _RECORD_END = RecordEnd(rb"\n(?:</s>)?[ \t\r]*\n", BLANK_LINE.name)
 _FINE, _COLUMN_COUNT, _NO_WORD, _NO_TAG = range(4)
@@ -61,7 +63,7 @@ class Columns(PlainFormat):
     name = tagged_as = "columns"
     suffixes = (".tsv", ".vert", ".conll")
     ends_at_blank_line = True
-    holds = ("confidence",)
+    holds = ("confidence", "layers")
 
     layout: Layout = Layout()  # noqa: RUF009 (a tuple)
 
@@ -126,6 +128,18 @@ class Columns(PlainFormat):
         data, tags = without_quotes(data, tags)
         return *without_backslashes(data, words), tags
 
+    def layer_cells(self, data: bytes, spans: Spans, options: ReadOptions) -> dict[Layer, I32]:
+        taken = None, self._shape(options, True).tag, self.layout.word_index
+        places = {layer: self.layout.layer_index(layer) for layer in options.wanted_layers}
+        return {
+            layer: read_cells(data, spans.words, self.layout, index or 0)
+            for layer, index in places.items()
+            if index not in taken
+        }
+
+    def unescaped_cells(self, data: bytes, cells: I32) -> tuple[bytes, I32]:
+        return without_backslashes(*without_quotes(data, cells))
+
     def reserved(self, options: ReadOptions) -> str:
         return "\t\r\n\0" if self.layout.tabbed or self.layout.width == 1 else " \t\r\n\0"
 
@@ -160,17 +174,23 @@ class Columns(PlainFormat):
         headed = has_headings(layout, self.head, shape.tag)
         if headed or not layout.names:
             take_in_cells(source.data, spans.slots, headed)
-        if found.confidences is None:
+        if found.confidences is None and not found.layers:
             data = super().filled(source, spans, found)
         else:
-            data = with_confidences(source.data, spans, shape.aligned, found)
+            edits = dict(layer_edits(source.data, spans.words, layout, shape.tag, found.layers))
+            edits[shape.tag] = tag_edit(source.data, spans, shape.aligned, found)
+            data = render_over(source.data, *(edits[index] for index in sorted(edits)))
         if source.offset >= layout.body:
             return data
         # Beside another tag set, a new column needs its name.
         wanted = options.tag_column or options.default_column
-        name = wanted if isinstance(wanted, str) and layout.tag_sets else None
+        new: dict[int, str] = {**places_for(layout, shape.tag, found.layers)}
+        if isinstance(wanted, str) and (layout.tag_sets or {"upos", "xpos"} & found.layers.keys()):
+            new[shape.tag] = wanted
+        elif new or source.writing.confidence:
+            new[shape.tag] = "tag"
         body = layout.body - source.offset
-        return with_headings(data, body, shape.tag, name, headed, source.writing.confidence)
+        return with_headings(data, body, shape.tag, new, headed, source.writing.confidence)
 
     def write(self, source: Source, parsed: Parsed, found: Decoded) -> bytes:
         self.check_words(parsed, b"\t\r\n\0", (BYTE_ORDER_MARK, DOCUMENT_START))
@@ -180,11 +200,14 @@ class Columns(PlainFormat):
         if found.confidences is not None:
             every = np.ones(batch.word_count, bool)
             results = cells(found, every, every)
+        for layer in filter(found.layers.__contains__, ORDER):
+            results += ["\t", Slices(*found.layers[layer])]
         rows = Each([Slices(batch.data, batch.words), *results, "\n"])
         data = render([rows, "\n"], batch.sentences)
         # A first row such as "text POS" is kept from being read as a header by a real one.
         needs_header = source.offset == 0 and is_header(Row(0, line_from(data, 0)))
-        header = "\t".join(["word", "tag", *HEADINGS * source.writing.confidence])
+        layers = filter(found.layers.__contains__, ORDER)
+        header = "\t".join(["word", "tag", *HEADINGS * source.writing.confidence, *layers])
         return f"{header}\n".encode() + data if needs_header else data
 
 

@@ -13,6 +13,7 @@ _WORD_NAMES = ("word", "words", "token", "tokens", "form", "wordform", "text")
 _PLAIN_NAMES = ("tag", "tags", "pos", "postag", "postags")
 _TAG_SETS, _LABEL_NAMES = ("upos", "xpos"), ("label", "labels")
 _TAG_NAMES = (*_PLAIN_NAMES, *_TAG_SETS, *_LABEL_NAMES)
+_OTHER_NAMES = {"lemma": "lemmas", "feats": "features"}
 # A comma or semicolon within or just after the first word, and later a letter, unlike in 1,000.
 _DELIMITED = re.compile(r"(?=[^\t]*$)\S[^\s,;]*[,;][^A-Za-z]*[A-Za-z].*")
 _ALIGNED = re.compile(r"[^\t]+\t+[^\t]+[ \t]*")
@@ -38,6 +39,7 @@ class Layout(NamedTuple):
         width: the usual number of columns. With 1, a space is part of the word.
         tabbed: whether tabs are the usual separator.
         aligned: whether as many tabs as it takes line the tags up, as in TnT's files.
+        lemma: where there is no header, the column that evidently holds lemmas.
     """
 
     body: int = 0
@@ -45,6 +47,7 @@ class Layout(NamedTuple):
     width: int = 1
     tabbed: bool = False
     aligned: bool = False
+    lemma: int | None = None
 
     @property
     def word_index(self) -> int:
@@ -63,6 +66,10 @@ class Layout(NamedTuple):
         others = _TAG_NAMES if any_set or not self.tag_sets else _PLAIN_NAMES
         named = (self.names.index(name) for name in (wanted, *others) if name in self.names)
         return next(named, len(self.names) or 1)
+
+    def layer_index(self, layer: str) -> int | None:
+        names = (name for name in (layer, _OTHER_NAMES.get(layer)) if name in self.names)
+        return next(map(self.names.index, names), self.lemma if layer == "lemma" else None)
 
     def claim(self, index: int, wanted: str, numbered: bool) -> Claim:
         """What the header says of a column, or the user by giving its number."""
@@ -113,7 +120,21 @@ def layout_of(header: Row | None, rows: list[Row], head: bytes) -> Layout:
     pairs = all(_ALIGNED.fullmatch(row.text) for row in rows)
     gaps = {row.text.rstrip(" \t").count("\t") for row in rows}
     # The same gap in every row is an empty column.
-    return Layout(0, (), 2, True, True) if pairs and len(gaps) > 1 else Layout(0, (), width, tabbed)
+    if pairs and len(gaps) > 1:
+        return Layout(0, (), 2, True, True)
+    return Layout(0, (), width, tabbed, lemma=_lemma_index(rows, width))
+
+
+def _lemma_index(rows: list[Row], width: int) -> int | None:
+    """Most lemmas begin as their words do. Tags of marks do too, so those rows have no say."""
+    lists = [
+        fields for row in rows if len(fields := row.fields) == width and fields[0][:1].isalpha()
+    ]
+    for index in range(1, width if width > 2 else 0):
+        alike = sum(each[index].lower()[:2] in (each[0].lower()[:2], "<u") for each in lists)
+        if alike and 2 * alike >= len(lists) + (index == 1):
+            return index
+    return None
 
 
 def _rows(head: bytes) -> Iterator[Row]:

@@ -15,7 +15,7 @@ from hmmcore.formats.parsing.scanning import (
     tab_field,
 )
 from hmmcore.formats.writing.extras import DIGITS, FRACTION, between, digits, probability_text
-from hmmcore.formats.writing.rendering import Field, render_over
+from hmmcore.formats.writing.rendering import Edit, Field, render_over
 from hmmcore.kernels.arrays import as_array
 from hmmcore.kernels.compiled import I32, U8, inlined, int64, kernel
 from hmmcore.text.results import Alternative, Decoded, Labels
@@ -51,7 +51,7 @@ def with_misc(data: bytes, slots: I32, gap: int, found: Decoded) -> bytes:
     if found.confidences is not None:
         items = [Labels(["", "|"], kept > starts), *misc_items(found)]
     others = between(text.tobytes(), slots[:, 1], kept)
-    return render_over(data, slots[:, 0], ends, [found.labels, others, *items])
+    return render_over(data, Edit(slots[:, 0], ends, [found.labels, others, *items]))
 
 
 def without_comments(data: bytes) -> bytes:

@@ -13,6 +13,7 @@ from hmmcore.formats.conllu.extras import (
     with_misc,
     without_comments,
 )
+from hmmcore.formats.conllu.layers import cells_of, new_cells, only_where, with_layers
 from hmmcore.formats.conllu.ranges import token_fields
 from hmmcore.formats.conllu.tokens import read_tokens
 from hmmcore.formats.options import ReadOptions, WriteOptions
@@ -24,10 +25,10 @@ from hmmcore.formats.plain import PlainFormat
 from hmmcore.formats.writing.extras import texts_field
 from hmmcore.formats.writing.rendering import Each, Field, Numbers, Slices, render
 from hmmcore.kernels.arrays import as_array
-from hmmcore.kernels.compiled import U8, inlined, kernel
+from hmmcore.kernels.compiled import I32, U8, inlined, kernel
 from hmmcore.text.batch import Heads, Tokens
 from hmmcore.text.results import Decoded, Labels
-from hmmcore.text.tagset import NUMBERS, Column
+from hmmcore.text.tagset import NUMBERS, Column, Layer
 
 _COLUMNS = 10
 _ROW = re.compile(r" *\d+([-.]\d+)? *(\t[^\t]*){9}\t*")
@@ -40,7 +41,7 @@ class Conllu(PlainFormat):
     name = tagged_as = "conllu"
     suffixes = (".conllu",)
     ends_at_blank_line = True
-    holds = ("confidence", "n_best")
+    holds = ("confidence", "n_best", "layers")
 
     def fits(self, lines: list[str], options: ReadOptions) -> bool:
         rows = (line for line in lines if line.strip() and not line.lstrip().startswith("#"))
@@ -62,6 +63,10 @@ class Conllu(PlainFormat):
 
     def running(self, data: bytes, spans: Spans) -> tuple[Tokens, Heads]:
         return read_tokens(data, spans)
+
+    def layer_cells(self, data: bytes, spans: Spans, options: ReadOptions) -> dict[Layer, I32]:
+        layers = [layer for layer in options.wanted_layers if layer != self.column(options)]
+        return cells_of(data, spans.words, layers)
 
     def column(self, options: ReadOptions) -> Column | None:
         return next((name for name, n in NUMBERS.items() if n == _tag_number(options)), None)
@@ -98,6 +103,9 @@ class Conllu(PlainFormat):
             first_words = spans.words[spans.sentences[:-1], 0]
             data = with_comments(data, first_words, found.n_best())
             spans = self.parse(data, source.offset, options, False)
+        if found.layers:
+            data = with_layers(data, spans.words, found.layers)
+            spans = self.parse(data, source.offset, options, False)
         gap = _COLUMNS - _tag_number(options)
         if found.confidences is not None or (gap and has_confidences(data)):
             data = with_misc(data, spans.slots, gap, found)
@@ -111,10 +119,16 @@ class Conllu(PlainFormat):
         batch = parsed.batch
         words = Slices(batch.data, batch.words)
         text, above, glued = token_fields(batch)
-        # What follows the word is one label, for each tag with a space after it and without.
         number = _new_tag_number(source)
         _check_room(number, source.writing)
-        row = "".join("\t{0}" if n == number else "\t_" for n in range(3, _COLUMNS)) + "\t"
+        layers = found.layers
+        if source.writing.layers is None and layers and not np.all(parsed.from_text):
+            layers = {
+                layer: only_where(each, np.asarray(parsed.from_text))
+                for layer, each in layers.items()
+            }
+        # What follows the last layer is one label, for each tag with a space after it and without.
+        first, row = new_cells(found.labels, number, layers)
         endings = ["{0}\n"] * 2 if number == _COLUMNS else ["_\n", "SpaceAfter=No\n"]
         misc: list[Field] = []
         if found.confidences is not None:
@@ -131,7 +145,7 @@ class Conllu(PlainFormat):
             text,
             "\n",
             *notes,
-            Each([*above, Numbers(), "\t", words, middle, *misc]),
+            Each([*above, Numbers(), "\t", words, *first, middle, *misc]),
             "\n",
         ]
         return render(template, batch.sentences)

@@ -47,3 +47,11 @@ def n_best_fields(
         start = int(first - records[owner]) if is_text is not None and is_text[owner] else None
         items[owner] += [as_json(sequence, start) for sequence in sequences]
     return [", " + opening(keys.n_best), texts_field([", ".join(each) for each in items]), "]"]
+
+
+def layer_fields(keys: ResultKeys, found: Decoded) -> list[Field | Each]:
+    fields: list[Field | Each] = []
+    for layer, values in found.layers.items():
+        each = Each(['"', Slices(*values, as_json=True), '"'], ", ")
+        fields += [", " + opening(keys.of_layer(layer)), each, "]"]
+    return fields

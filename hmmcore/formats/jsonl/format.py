@@ -1,7 +1,13 @@
 """JSON Lines: an object a line, with a list of words or a raw text. Other members are kept."""
 
 from hmmcore.formats.base import Format, Parsed, Source
-from hmmcore.formats.jsonl.fields import n_best_fields, opening, quoted_words, word_fields
+from hmmcore.formats.jsonl.fields import (
+    layer_fields,
+    n_best_fields,
+    opening,
+    quoted_words,
+    word_fields,
+)
 from hmmcore.formats.jsonl.records import Records
 from hmmcore.formats.options import ReadOptions
 from hmmcore.formats.writing.rendering import Each, render
@@ -12,7 +18,7 @@ class JsonLines(Format):
     name = tagged_as = "jsonl"
     suffixes = (".jsonl", ".ndjson")
     ends_at_blank_line = False
-    holds = ("confidence", "n_best")
+    holds = ("confidence", "n_best", "layers")
 
     def fits(self, lines: list[str], options: ReadOptions) -> bool:
         first = next((line for line in lines if line.strip()), "")
@@ -31,6 +37,7 @@ class JsonLines(Format):
             "], ",
             *word_fields(keys, found),
             *n_best_fields(keys, found, batch.sentences, None),
+            *layer_fields(keys, found),
             "}\n",
         ]
         return render(template, batch.sentences)

@@ -15,7 +15,13 @@ import numpy as np
 from hmmcore.errors import InputError
 from hmmcore.formats.base import Parsed, Source
 from hmmcore.formats.jsonl.earlier import kept_apart, list_beside, replaced_keys
-from hmmcore.formats.jsonl.fields import n_best_fields, opening, quoted_words, word_fields
+from hmmcore.formats.jsonl.fields import (
+    layer_fields,
+    n_best_fields,
+    opening,
+    quoted_words,
+    word_fields,
+)
 from hmmcore.formats.jsonl.members import without
 from hmmcore.formats.jsonl.texts import with_texts
 from hmmcore.formats.options import TEXT, TOKENS, ResultKeys
@@ -27,11 +33,17 @@ from hmmcore.kernels.arrays import as_array
 from hmmcore.kernels.compiled import I32, I64, Bools
 from hmmcore.splitting.splitter import UnsegmentedError
 from hmmcore.text.batch import Batch
-from hmmcore.text.lists import batch_of, tagged_batch_of
+from hmmcore.text.lists import batch_of, tagged_batch_of, with_layer
 from hmmcore.text.results import Decoded, Labels
+from hmmcore.text.tagset import Layer
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _value_at = json.JSONDecoder().raw_decode
+
+
+def _are_values(values: Any, words: Any) -> bool:
+    is_list = type(values) is list and len(values) == len(words)
+    return is_list and {str, NoneType}.issuperset(map(type, values))
 
 
 @dataclass
@@ -41,6 +53,7 @@ class Records:
     Attributes:
         lines: the number of each one's line in the source, from 0.
         contents: each one's list of words, or its text.
+        layers: of gold text, the values that some records have.
         around: the source in pieces. Record i's new members go between pieces i and i + 1.
         old_tags: by record, the list that its new tags replace.
         relied_on: a record, its text's key, a list that stays, and the tokens that it goes with.
@@ -50,6 +63,7 @@ class Records:
     lines: list[int] = field(default_factory=list)
     contents: list[Any] = field(default_factory=list)
     tags: list[Any] = field(default_factory=list)
+    layers: dict[Layer, dict[int, list[str | None]]] = field(default_factory=dict)
     around: list[str] = field(default_factory=list)
     old_tags: dict[int, list[Any]] = field(default_factory=dict)
     relied_on: list[tuple[int, str, str, list[Any]]] = field(default_factory=list)
@@ -67,6 +81,8 @@ class Records:
         # Confidences never come without the list of unknown words.
         list_signs = (*list_results, keys.unknown, keys.n_best)
         text_signs = (*text_results, keys.unknown, keys.n_best)
+        layer_keys = {layer: keys.of_layer(layer) for layer in options.wanted_layers}
+        layer_keys = {layer: key for layer, key in layer_keys.items() if key != keys.tags}
         rest = ""
         for number, line in enumerate(self.source.data.decode().split("\n")):
             start = len(line) - len(line.lstrip("\ufeff \t\r"))
@@ -88,6 +104,9 @@ class Records:
             self.contents.append(content)
             if gold:
                 self.tags.append(record.get(keys.tags))
+                for layer, key in layer_keys.items():
+                    if _are_values(record.get(key), content):
+                        self.layers.setdefault(layer, {})[len(self.tags) - 1] = record[key]
                 continue
             is_text = type(content) is str
             replaced = None
@@ -122,6 +141,8 @@ class Records:
             batch = tagged_batch_of(sentences)
         except (TypeError, InputError):
             raise self._bad_item() from None
+        for layer, values in self.layers.items():
+            batch = with_layer(batch, layer, values)
         return Parsed(batch, lambda words: self._places(batch.sentences, words), None)
 
     def untagged(self) -> Parsed:
@@ -143,6 +164,7 @@ class Records:
             self._check_old_tags(found.names)
             results = word_fields(self.keys, found)
             results += n_best_fields(self.keys, found, records, is_text)
+            results += layer_fields(self.keys, found)
             return self._filled(batch, records, is_text, offsets, results)
 
         from_text = is_text.repeat(np.diff(records))

@@ -56,6 +56,14 @@ class Each(NamedTuple):
     starts: I32 | None = None
 
 
+class Edit(NamedTuple):
+    """Fields that take the place of a span, for each word."""
+
+    starts: I32
+    ends: I32
+    fields: Sequence[Field]
+
+
 class _Program(NamedTuple):
     """A template as arrays.
 
@@ -83,12 +91,14 @@ def render(template: Sequence[Field | Each], records: I32) -> bytes:
     return output[: _render(builder.program(), len(records) - 1, output)].tobytes()
 
 
-def render_over(data: bytes, starts: I32, ends: I32, fields: Sequence[Field]) -> bytes:
-    """`data` with the fields filled in, in place of each of some rising spans."""
-    resumes = np.append(np.int32(0), ends)
-    before = Slices(data, np.stack([resumes[:-1], starts], axis=1))
-    whole = np.array([0, len(starts)], np.int32)
-    return render([Each([before, *fields])], whole) + data[resumes[-1] :]
+def render_over(data: bytes, *edits: Edit) -> bytes:
+    """`data` with each word's edits, which are in the order of the text."""
+    lasts = np.append(np.int32(0), edits[-1].ends)
+    resumes, fields = lasts[:-1], list[Field]()
+    for starts, ends, new in edits:
+        fields += [Slices(data, np.stack([resumes, starts], axis=1)), *new]
+        resumes = ends
+    return render([Each(fields)], np.array([0, len(resumes)], np.int32)) + data[lasts[-1] :]
 
 
 class _Builder:

@@ -5,10 +5,11 @@ from functools import partial
 import numpy as np
 
 from hmmcore.kernels.compiled import I32, I64, U8, U16, Bools, inlined, kernel
+from hmmcore.kernels.hashing import both, three
 from hmmcore.kernels.intrinsics import item, put, put_all
 from hmmcore.splitting.characters import BREAK, DIGIT, LOWER, STOP, UPPER, Characters
 from hmmcore.splitting.deciding.gaps import situation_after
-from hmmcore.splitting.deciding.linear import Judge, Questions, both, three
+from hmmcore.splitting.deciding.linear import Judge, Questions
 from hmmcore.splitting.deciding.readings import tail_key
 from hmmcore.splitting.pieces import END, KEY, PROFILE, SHAPE, START, cell, is_blank
 from hmmcore.splitting.proposing.habits import CASING_SHIFT, RARITY_MASK, TAG_SHIFT, Habits

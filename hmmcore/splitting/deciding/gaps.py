@@ -5,9 +5,10 @@ from functools import partial
 import numpy as np
 
 from hmmcore.kernels.compiled import I32, I64, U8, U16, Bools, inlined, kernel
+from hmmcore.kernels.hashing import both, three
 from hmmcore.kernels.intrinsics import item, put, put_all
 from hmmcore.splitting.characters import DIGIT, STOP, Characters, is_wordlike
-from hmmcore.splitting.deciding.linear import Questions, both, situation, three
+from hmmcore.splitting.deciding.linear import Questions, situation
 from hmmcore.splitting.pieces import (
     END,
     KEY,

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmcore.kernels.compiled import I8, I32, I64, U16, Bools, inlined, kernel
+from hmmcore.kernels.hashing import both
 from hmmcore.kernels.intrinsics import item, put
-from hmmcore.model.parts import Classifier
+from hmmcore.model.parts.splitting import Classifier
 
 # Features are made and weighed for this many places at a time, so that they stay in the cache.
 _AT_ONCE = 1024
@@ -83,17 +84,6 @@ def _weigh(places: I64, features: I32, weights: I8, scores: I32) -> None:
         for at in range(row * width, row * width + width):
             total += item(weights, item(features, at) & mask)
         scores[places[row]] += total
-
-
-@inlined
-def both(first: int, second: int) -> int:
-    """One feature of two."""
-    return (first + 1) * 0x5851F42D4C957F2D + second
-
-
-@inlined
-def three(first: int, second: int, third: int) -> int:
-    return both(both(first, second), third)
 
 
 @inlined

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmcore.kernels.compiled import I32, I64, U16, Bools, inlined, kernel
-from hmmcore.kernels.hashing import ABSENT, chained_index_of, find, mix
+from hmmcore.kernels.hashing import ABSENT, both, chained_index_of, find, mix, three
 from hmmcore.kernels.intrinsics import item, pick, put_all
-from hmmcore.model.parts import Expansions
+from hmmcore.model.parts.splitting import Expansions
 from hmmcore.splitting.characters import STOP, Characters
-from hmmcore.splitting.deciding.linear import Questions, both, situation, three
+from hmmcore.splitting.deciding.linear import Questions, situation
 from hmmcore.splitting.pieces import END, KEY, PROFILE, SHAPE, START, cell, is_blank
 from hmmcore.splitting.proposing.habits import (
     CASING_SHIFT,

@@ -22,6 +22,14 @@ model_option = click.option(
 lexicon_option = click.option(
     "--lexicon", metavar="FILE", help="Words, each with the only tags that it may take."
 )
+written_layers_option = click.option(
+    "--layers",
+    metavar="L,...",
+    help="Of upos, xpos, feats and lemma, or all.  [default: all in CoNLL-U from raw text]",
+)
+learned_layers_option = click.option(
+    "--layers", metavar="L,...", help="Of upos, xpos, feats and lemma.  [default: all]"
+)
 verbose_option = click.option(
     "--verbose",
     is_flag=True,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from tagbeam.cli.terminal import aligned, printable
-from tagbeam.report.figures import caution, percent, summary
+from tagbeam.report.figures import LAYER_TITLES, caution, percent, summary
 
 if TYPE_CHECKING:
     from hmmcore.evaluation.raw.score import RawScore
@@ -29,8 +29,12 @@ def accuracy_table(score: Score) -> str:
 
 def raw_table(score: RawScore) -> str:
     rows = [
-        [name.title(), f"{each.gold:,}", *map(percent, (each.precision, each.recall, each.f1))]
-        for name, each in score._asdict().items()
+        [
+            LAYER_TITLES.get(name, name.title()),
+            f"{each.gold:,}",
+            *map(percent, (each.precision, each.recall, each.f1)),
+        ]
+        for name, each in score.measures().items()
     ]
     return _table(["", "Count", "Precision", "Recall", "F1"], rows)
 

@@ -1,7 +1,7 @@
 """Users' text on a terminal, where it must stay text."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import click
 
@@ -48,8 +48,8 @@ def _wrapped(sentence: Iterable[tuple[str, str]], width: int) -> Iterator[tuple[
         yield words, tags
 
 
-def aligned(rows: Sequence[Sequence[str]]) -> str:
-    """The first column flush left, and the others flush right."""
+def aligned(rows: Sequence[Sequence[str]], flush: Callable[[str, int], str] = str.rjust) -> str:
+    """The first column flush left, and the others flush right unless another way is given."""
     first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-    lines = ("  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]) for row in rows)
+    lines = ("  ".join([row[0].ljust(first), *map(flush, row[1:], widths)]) for row in rows)
     return "\n".join(map(str.rstrip, lines))

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 
 import apache_beam as beam
 
@@ -20,6 +21,7 @@ _log = logging.getLogger(__name__)
 
 def sweep(sources: Sources, test: Inputs, grid: Sequence[Settings], runner: Runner) -> Findings:
     """Train on `sources` with each of the grid's settings, and score on `test`, read likewise."""
+    sources = replace(sources, options=replace(sources.options, layers=()))
     test_files = corpus_files(test, "scoring")
     corpus = sources.shards(_held_apart(corpus_files(sources.inputs), test_files))
     gold = sources.shards(test_files)

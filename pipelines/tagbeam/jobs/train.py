@@ -1,5 +1,7 @@
 """The training pipeline: shards -> counts -> model -> artifact."""
 
+from collections.abc import Sequence
+
 import apache_beam as beam
 
 from hmmcore.model.model import Model
@@ -34,7 +36,7 @@ def train(corpus: Sources, output: str, settings: Settings, runner: Runner) -> M
                 pipeline
                 | ReadShards(plan)
                 | TrainModel(settings, partitions)
-                | "Save" >> beam.Map(_save, storage.absolute(output))
+                | "Save" >> beam.Map(_save, storage.absolute(output), corpus.options.layers)
             ),
             bytes,
             shared_folder=None if runner.is_local else storage.parent(output),
@@ -42,7 +44,8 @@ def train(corpus: Sources, output: str, settings: Settings, runner: Runner) -> M
     return Model.from_bytes(artifact)
 
 
-def _save(model: Model, path: str) -> bytes:
+def _save(model: Model, path: str, layers: Sequence[str]) -> bytes:
+    model.layers_among(layers)
     save_model(model, path)
     return model.to_bytes()
 

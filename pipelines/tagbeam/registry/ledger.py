@@ -125,7 +125,7 @@ class Ledger:
         accepted: by path, the files that the current version is made of.
         retired: counts files that only other versions use, kept for a rollback.
         rivals: the versions that a candidate must match, with their accuracy where it is known.
-        splitting: for those, the F1 of each measure from raw text, where it is known.
+        measures: for those, the score of each other layer and each step of splitting, if known.
         holdout: a digest of what those accuracies were measured on.
     """
 
@@ -138,7 +138,7 @@ class Ledger:
     totals: Totals | None = None
     retired: list[str] = field(default_factory=list)
     rivals: dict[int, float | None] = field(default_factory=dict)
-    splitting: dict[int, dict[str, float]] = field(default_factory=dict)
+    measures: dict[int, dict[str, float]] = field(default_factory=dict)
     holdout: str = ""
 
     @property

@@ -7,7 +7,7 @@ from hmmcore.errors import TaggerError
 from tagbeam.storage.versioned import JsonFormat
 
 _Fields = dict[str, Any]
-_PLAIN = re.compile(r"(?i)\.(pos|jsonl|ndjson|tsv|vert|conll)(\.gz|\.bz2|\.zst)?$")
+_PLAIN = re.compile(r"(?i)\.pos(\.gz|\.bz2|\.zst)?$")
 
 
 class RegistryError(TaggerError):
@@ -37,8 +37,10 @@ def _from_format_1(fields: _Fields) -> None:
         counted["counts_format"] = 1
         if column not in (None, "upos", "xpos", 4, 5):
             counted["release"] = ""  # These counts do not name their column, so read them again.
-        if options.get("format") == "conllu" or not (options.get("format") or _PLAIN.search(path)):
-            counted["release"] = ""  # A treebank's sentences were not sampled.
+        if options.get("format") != "wordtag" and (
+            options.get("format") or not _PLAIN.search(path)
+        ):
+            counted["release"] = ""  # Its sentences were not sampled, nor its layers counted.
 
 
 FORMAT = JsonFormat(RegistryError, "Restore it from a backup.", (_from_format_1,))

@@ -9,6 +9,8 @@ from tagbeam.wording import some_of
 if TYPE_CHECKING:
     from hmmcore.evaluation.score import Score
 
+LAYER_TITLES = {"upos": "UPOS", "xpos": "XPOS", "feats": "Features", "lemma": "Lemmas"}
+
 
 def percent(share: float | None) -> str:
     return "-" if share is None else f"{share:.2%}"
@@ -22,6 +24,10 @@ def summary(score: Score) -> list[tuple[str, str, str, str]]:
         ("Known words", f"{score.known:,}", percent(score.known_accuracy), ""),
         ("Unknown words", f"{score.unknown:,}", percent(score.unknown_accuracy), ""),
         ("Whole sentences", f"{score.sentences:,}", percent(score.sentence_accuracy), ""),
+        *(
+            (LAYER_TITLES[layer], f"{each.words:,}", percent(each.accuracy), "")
+            for layer, each in score.layers.items()
+        ),
     ]
 
 

@@ -8,6 +8,7 @@ from typing import ClassVar, NamedTuple
 from hmmcore.tagging.tagger import Tagger
 from hmmcore.text.lists import batch_of, tag_lists
 from hmmcore.text.results import Analysis, Tally, check_n_best
+from hmmcore.text.tagset import layers_named
 from tagbeam.transforms.shared import metrics
 from tagbeam.transforms.shared.batching import TagAll, TagElements
 
@@ -25,8 +26,10 @@ def tag_sentences(sentences: Sequence[list[str]], tagger: Tagger) -> Iterator[Ta
     return map(partial(tuple.__new__, TaggedSentence), zip(sentences, tags, strict=True))
 
 
-def _analyze(sentences: Sequence[list[str]], tagger: Tagger, n_best: int | None) -> list[Analysis]:
-    found = tagger.analyze_sents(sentences, n_best=n_best)
+def _analyze(
+    sentences: Sequence[list[str]], tagger: Tagger, n_best: int | None, layers: tuple[str, ...]
+) -> list[Analysis]:
+    found = tagger.analyze_sents(sentences, n_best=n_best, layers=layers)
     unknown = sum(sum(each.unknown) for each in found)
     metrics.report(Tally(sum(len(each.words) for each in found), len(found), unknown))
     return found
@@ -39,23 +42,26 @@ class TagWords(TagElements):
     Attributes:
         confidence: give an `Analysis` in place of each `TaggedSentence`.
         n_best: the same, with this many tag sequences in it.
+        layers: the same, with these layers in it.
     """
 
     _: KW_ONLY
     confidence: bool = False
     n_best: int | None = None
+    layers: str | Sequence[str] = ()
 
     def __post_init__(self) -> None:
         check_n_best(self.n_best)
+        self.layers = layers_named(self.layers)
 
     @property
     def _sentence(self) -> type:
-        return Analysis if self.confidence or self.n_best else TaggedSentence
+        return Analysis if self.confidence or self.n_best or self.layers else TaggedSentence
 
     def _tag_all(self) -> TagAll:
-        return (
-            partial(_analyze, n_best=self.n_best) if self._sentence is Analysis else tag_sentences
-        )
+        if self._sentence is Analysis:
+            return partial(_analyze, n_best=self.n_best, layers=tuple(self.layers))
+        return tag_sentences
 
 
 class TagSentences(TagWords):

@@ -91,7 +91,7 @@ def test_an_allowed_tag_that_the_model_dropped_is_taken_and_sways_its_neighbours
 def test_the_papers_model_gives_the_same_paths_on_its_smaller_graph(sample_sentences):
     engine = Engine(train(sample_sentences, Settings("paper", 20, 1, "D")))
     batch = batch_of([["Dogs", "zorb", "the", "lawns"]])
-    *_, tags, logs = engine.decode(batch, n_best=50)
+    *_, tags, logs, _ = engine.decode(batch, n_best=50)
     confidences = engine.decode(batch, confidence=True).confidences
     engine.sequences = engine.sequences._replace(second_order=True)
     np.testing.assert_allclose(engine.decode(batch, n_best=50).log_probabilities, logs)

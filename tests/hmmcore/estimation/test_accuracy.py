@@ -13,18 +13,22 @@ from hmmcore.evaluation.raw.score import score_raw
 from hmmcore.evaluation.score import Score, score
 from hmmcore.formats import ReadOptions
 from hmmcore.kernels.vocabulary import distinct
-from hmmcore.model.parts import Splitting
+from hmmcore.model.parts.splitting import Splitting
 
 
 def batches(corpora, name, column=None):
     (path,) = corpora.glob(f"{name}.*")
-    options = ReadOptions(tag_column=column)
+    options = ReadOptions(tag_column=column, layers=() if column else "all")
     chunks = read_chunks(partial(open, path, "rb"), str(path), options, gold=True)
     return [chunk.batch() for chunk in chunks]
 
 
-@cache
 def trained(corpora, name, column=None, **settings):
+    return _trained(corpora, name, column, **settings)
+
+
+@cache
+def _trained(corpora, name, column, **settings):
     counter = Counter()
     for batch in batches(corpora, f"{name}-train", column):
         counter.add(batch)
@@ -51,7 +55,7 @@ def calibration_error(model, gold):
 @pytest.mark.parametrize(
     ("name", "column", "floor", "most_bytes"),
     [
-        ("en_ewt", "upos", 95.55, 1_300_000),
+        ("en_ewt", None, 95.55, 1_300_000),
         ("en_ewt", "xpos", 94.7, 1_500_000),
         ("pt_bosque", None, 96.8, 1_100_000),
         ("hu_szeged", None, 95.75, 400_000),
@@ -64,7 +68,27 @@ def test_dev_accuracy_calibration_and_size_hold(corpora, name, column, floor, mo
     model, gold = trained(corpora, name, column), batches(corpora, f"{name}-dev", column)
     assert accuracy(model, gold) >= floor
     assert calibration_error(model, gold) <= 0.025
-    assert len(model.to_bytes()) <= most_bytes
+    assert len(replace(model, layering=None).to_bytes()) <= most_bytes
+
+
+@pytest.mark.parametrize(
+    ("name", "floors"),
+    [
+        ("en_ewt", {"xpos": 94.85, "feats": 96.0, "lemma": 97.25}),
+        ("pt_bosque", {"feats": 95.15, "lemma": 98.0}),
+        ("fr_sequoia", {"feats": 96.8, "lemma": 98.55}),
+        ("hu_szeged", {"feats": 92.2, "lemma": 95.1}),
+        ("tr_imst", {"xpos": 92.6, "feats": 89.6, "lemma": 94.8}),
+    ],
+)
+def test_dev_scores_of_the_layers_hold(corpora, name, floors):
+    model = trained(corpora, name)
+    found = Score.merge(score(Tagger(model), batch) for batch in batches(corpora, f"{name}-dev"))
+    assert found.layers.keys() == floors.keys()
+    assert all(100 * found.layers[layer].accuracy >= floors[layer] for layer in floors), (
+        found.layers
+    )
+    assert len(model.to_bytes()) <= 3_000_000
 
 
 @pytest.mark.parametrize(
@@ -98,7 +122,7 @@ def test_dev_scores_hold_with_the_lexicon_alone(corpora, name, words, sentences)
 
 
 def test_two_thousand_whole_words_are_nearly_enough(corpora):
-    model = trained(corpora, "en_ewt", whole_words=2000)
+    model = trained(corpora, "en_ewt", "upos", whole_words=2000)
     assert np.count_nonzero(model.lexicon.counts.sizes) == 2000
     assert accuracy(model, batches(corpora, "en_ewt-dev")) >= 95.3
 

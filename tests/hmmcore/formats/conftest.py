@@ -65,8 +65,10 @@ def tag():
             )
 
         model = SimpleNamespace(column=column, has_upos_tags=mostly_upos(tags, np.ones(len(tags))))
+        model.layers, model.layers_among = (), lambda _: ()
         splitter = Splitter.untrained()
         tagger = SimpleNamespace(tags=tags, model=model, decode=decode, splitter=splitter)
+        tagger.with_layers = lambda _, found, __: found
         parts = []
         tagger = ChunkTagger(tagger, WriteOptions(output_format))
         tag_chunks(chunks(name, text, False, options), tagger, parts.append)

@@ -1,8 +1,10 @@
 import apache_beam as beam
 import pytest
 
+import treebanks
+from hmmcore import Tagger, train
 from hmmcore.errors import InputError
-from tagbeam.transforms import ReadCorpus, Reject, TagSentences, TagText
+from tagbeam.transforms import ReadCorpus, Reject, TagSentences, TagText, TrainModel
 
 
 def pairs(sentences):
@@ -70,3 +72,15 @@ def test_a_bad_lexicon_fails_the_pipeline_despite_dead_letters(collect, model, t
     step = TagText(model, lexicon=tmp_path / "my.lex").with_rejects()
     with pytest.raises(InputError, match=r"my\.lex:1: the model has no tag 'NN'"):
         both_outputs(collect, lambda p: p | beam.Create(["the"]) | step)
+
+
+def test_layers_are_learned_and_given_in_a_pipeline(collect, training):
+    corpus = list(map(treebanks.with_layers, training[:100]))
+
+    def build(pipeline):
+        model = pipeline | "Corpus" >> beam.Create(corpus) | TrainModel()
+        return pipeline | beam.Create(["The dogs were here."]) | TagText(model, layers="all")
+
+    expected = Tagger(train(corpus)).analyze(["The", "dogs", "were", "here", "."], layers="all")
+    assert collect(build) == [[expected]]
+    assert expected.layers["lemma"][:3] == ["the", "dog", "be"]

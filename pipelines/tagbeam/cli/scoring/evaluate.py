@@ -87,13 +87,17 @@ def evaluate(
 def _raw_as_json(score: RawScore) -> dict[str, Any]:
     return {
         name: {"precision": each.precision, "recall": each.recall, "f1": each.f1, **each._asdict()}
-        for name, each in score._asdict().items()
+        for name, each in score.measures().items()
     }
 
 
 def _as_json(score: Score) -> dict[str, Any]:
     return {
         **{field: getattr(score, field) for field in _JSON_FIELDS},
+        "layers": {
+            layer: {"tokens": each.words, "accuracy": each.accuracy}
+            for layer, each in score.layers.items()
+        },
         "tags": {
             each.tag: {
                 "tokens": each.gold,

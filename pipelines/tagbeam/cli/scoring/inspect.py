@@ -10,6 +10,7 @@ from tagbeam.cli.beam_flags import BeamCommand, runner_for
 from tagbeam.cli.terminal import aligned, printable_lines
 
 if TYPE_CHECKING:
+    from hmmcore.inspection.layers import Analysed
     from hmmcore.inspection.words import Explanation, Reading
     from hmmcore.model.model import Model
 
@@ -29,14 +30,22 @@ def inspect(inputs: list[str], words: tuple[str, ...], text: str | None, flags: 
         raise click.UsageError(f"{inputs[1]} is one too many. Name one model, and quote a text.")
     if "" in words:
         raise click.UsageError("--word is empty. Give a word.")
+    from hmmcore.inspection.layers import analyses_of
     from hmmcore.inspection.text import as_seen
     from hmmcore.inspection.words import explain
+    from hmmcore.tagging.tagger import Tagger
     from tagbeam.models import load_model
 
     if flags:
         runner_for(flags)
     model = load_model(inputs[0])
-    parts = [_word_report(word, explain(model, word)) for word in words]
+    parts = []
+    for word in words:
+        why = explain(model, word)
+        parts.append(_word_report(word, why))
+        likeliest = sorted(why.inside.scores, key=lambda tag: -why.inside.shares[tag])
+        if analyses := analyses_of(Tagger(model), word, likeliest):
+            parts.append(_layer_table(analyses))
     if text is not None:
         parts.append(as_seen(model, text))
     click.echo(printable_lines("\n\n".join(parts or _overview(model))))
@@ -57,6 +66,7 @@ def _overview(model: Model) -> Iterator[str]:
         "Good-Turing": _good_turing(model),
         "Tags": f"{len(model.tags)}, for {model.column.upper()}, the commonest first: "
         + " ".join(tag for _, tag in counted),
+        "Layers": ", ".join(model.layers) or "the tags alone",
         "Artifact": f"{len(model.to_bytes()):,} bytes, SHA-256 {model.checksum[:16]}",
     }
     wrapper = textwrap.TextWrapper(_WIDTH, subsequent_indent=" " * 13, break_on_hyphens=False)
@@ -105,6 +115,15 @@ def _word_report(word: str, why: Explanation) -> str:
         share = sum(shares.get(tag, 0) for tag in others)
         lines.append(f"Tags not shown: {len(others)}, with a share of {share:.1%} together.")
     return "\n".join(lines)
+
+
+def _layer_table(analyses: list[Analysed]) -> str:
+    layers = sorted(analyses[0].values, key=lambda layer: layer != "lemma")
+    rows = [
+        [tag, f"{times:,}" if times else "guessed", *(values[layer] for layer in layers)]
+        for tag, times, values in analyses
+    ]
+    return aligned([["Tag", "Seen", *map(str.upper, layers)], *rows], str.ljust)
 
 
 def _default_result(title: str, reading: Reading, tags: list[str]) -> list[list[str]]:

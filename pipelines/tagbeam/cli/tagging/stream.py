@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from tagbeam.cli.beam_flags import InputlessBeamCommand, runner_for
-from tagbeam.cli.options import model_option, reading_options, verbose_option
+from tagbeam.cli.options import model_option, reading_options, verbose_option, written_layers_option
 
 if TYPE_CHECKING:
     from hmmcore.formats.options import ReadOptions
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 )
 @click.option("--output-format", metavar="NAME", help="conllu, columns, wordtag or jsonl.")
 @click.option("--sentence-per-line", is_flag=True, help="Take each line of raw text as a sentence.")
+@written_layers_option
 @reading_options
 @verbose_option
 def stream(
@@ -42,6 +43,7 @@ def stream(
     output: str,
     settle: float,
     output_format: str | None,
+    layers: str | None,
     options: ReadOptions,
     flags: list[str],
 ) -> None:
@@ -63,7 +65,7 @@ def stream(
             model,
             output,
             options=options,
-            writing=WriteOptions(output_format),
+            writing=WriteOptions(output_format, layers=layers),
             runner=runner_for(flags),
             settle=settle,
             say=say,

@@ -16,6 +16,7 @@ from tagbeam.cli.options import (
     model_option,
     source_options,
     verbose_option,
+    written_layers_option,
 )
 from tagbeam.cli.summary import Stopwatch
 from tagbeam.cli.terminal import interlinear, printable_lines
@@ -39,6 +40,7 @@ _BLAS = "scipy.linalg.cython_blas"
     "--confidence", is_flag=True, help="Add each tag's probability, and mark unknown words."
 )
 @click.option("--n-best", type=int, metavar="K", help="Add each sentence's K best tag sequences.")
+@written_layers_option
 @lexicon_option
 @source_options("{}/_rejects.jsonl")
 @verbose_option
@@ -54,7 +56,7 @@ def tag(
     """Tag files, folders, globs or URLs.
 
     Without -o, the result goes to standard output, and - names standard input. A terminal
-    shows words above their tags, unless --output-format, --confidence or --n-best is given.
+    shows words above their tags, unless a format or more than the tags is asked for.
     """
     stopwatch = Stopwatch()
     if output is None and (overwrite or sources.shard_size):
@@ -100,7 +102,7 @@ def _to_standard_output(sources: Sources, model: str, how: Tagging) -> Tally:
     if not sys.stdout.isatty():
         # A pipe's reader, such as a pager, may be drawing on the terminal where the bar would be.
         return run(_write, label="Tagging" if sys.stdout.seekable() else None)
-    if how.writing.output_format or how.writing.extras:
+    if how.writing.output_format or how.writing.extras or how.writing.layers:
         return run(lambda data: _write(printable_lines(data.decode()).encode()))
     return run(lambda data: click.echo(data.decode(), nl=False), display=_for_reading)
 

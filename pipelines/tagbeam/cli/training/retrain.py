@@ -9,7 +9,12 @@ import click
 
 from hmmcore.errors import TaggerError
 from tagbeam.cli.beam_flags import InputlessBeamCommand, runner_for
-from tagbeam.cli.options import given_reading_options, given_settings_options, verbose_option
+from tagbeam.cli.options import (
+    given_reading_options,
+    given_settings_options,
+    learned_layers_option,
+    verbose_option,
+)
 from tagbeam.cli.terminal import printable
 from tagbeam.cli.training.models import json_option, registry_option
 from tagbeam.wording import as_flags
@@ -43,6 +48,7 @@ _TAGS_SHOWN = 30
 )
 @click.option("--keep", type=click.IntRange(min=1), metavar="N", help="Prune older versions.")
 @json_option
+@learned_layers_option
 @given_settings_options
 @given_reading_options
 @verbose_option
@@ -55,6 +61,7 @@ def retrain(
     force: bool,
     keep: int | None,
     as_json: bool,
+    layers: str | None,
     settings: dict[str, Any],
     reading: dict[str, Any],
     flags: list[str],
@@ -79,7 +86,7 @@ def retrain(
                 corpus,
                 holdout,
                 registry,
-                reading=reading,
+                reading=reading if layers is None else reading | {"layers": layers},
                 settings=settings,
                 runner=runner,
                 tolerance=tolerance,
@@ -119,6 +126,9 @@ def _summary(report: Report) -> Iterator[str]:
         }
         others = [f", version {n} {share:.2%}" for n, share in versions.items() if share]
         yield f"Holdout: candidate {report.candidate_accuracy:.2%}{''.join(others)}."
+    if report.layers:
+        scores = ", ".join(f"{name} {share:.2%}" for name, share in report.layers.items())
+        yield f"Its other layers: {scores}."
     if report.splitting:
         scores = ", ".join(f"{name} {f1:.2%}" for name, f1 in report.splitting.items())
         yield f"From its raw text, F1: {scores}."

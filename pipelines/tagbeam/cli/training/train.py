@@ -1,11 +1,17 @@
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import click
 
 from tagbeam.cli.beam_flags import BeamCommand, runner_for
-from tagbeam.cli.options import settings_options, source_options, verbose_option
+from tagbeam.cli.options import (
+    learned_layers_option,
+    settings_options,
+    source_options,
+    verbose_option,
+)
 from tagbeam.cli.summary import Stopwatch
 
 if TYPE_CHECKING:
@@ -16,12 +22,14 @@ if TYPE_CHECKING:
 @click.command(cls=BeamCommand, epilog="Example: tagbeam train en_ewt-ud-train.conllu -o en.hmm")
 @click.argument("inputs", nargs=-1, metavar="INPUT...")
 @click.option("-o", "--output", required=True, metavar="MODEL", help="Where to write the model.")
+@learned_layers_option
 @settings_options
 @source_options("{}.rejects.jsonl")
 @verbose_option
 def train(
     sources: Sources,
     output: str,
+    layers: str | None,
     settings: Settings,
     flags: list[str],
 ) -> None:
@@ -29,7 +37,10 @@ def train(
     stopwatch = Stopwatch()
     from tagbeam.jobs import train as job
 
+    if layers is not None:
+        sources = replace(sources, options=replace(sources.options, layers=layers))
     model = job.train(sources, output, settings, runner_for(flags))
     left_out = f"Left out, with no tag: {model.untagged:,}. " if model.untagged else ""
-    result = f"{left_out}Model with {len(model.tags)} tags: {output}"
+    others = "".join(f", {layer}" for layer in model.layers_among("all"))
+    result = f"{left_out}Model with {len(model.tags)} tags{others}: {output}"
     stopwatch.report("Trained on", model.tokens, result, sources.rejects)

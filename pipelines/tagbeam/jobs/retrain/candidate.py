@@ -31,12 +31,12 @@ def build_candidate(
     lists = old.partitions, names, (now - before).elements(), (before - now).elements()
     update = UpdateTotals(*([registry.path(name) for name in each] for each in lists))
     registry.make_folders("totals", to.rpartition("/")[0])
-    samples = sorted(set(samples_of(files)))
+    samples = sorted(samples_of(files))
     sample = f"totals/{registry.run}-sample" if samples else None
     # Nothing can be taken out of a sample, so after a removal all the files' own are merged anew.
-    sources = samples
-    if old.sample and set(old.samples) <= set(samples):
-        sources = [old.sample, *sorted(set(samples) - set(old.samples))]
+    sources, now, before = samples, collections.Counter(samples), collections.Counter(old.samples)
+    if old.sample and before <= now:
+        sources = [old.sample, *(now - before).elements()]
 
     def build(pipeline: beam.Pipeline) -> None:
         parts = [pipeline | update]

@@ -20,6 +20,7 @@ from hmmcore.model.model import Model
 from hmmcore.tagging.tagger import Tagger
 from hmmcore.text.batch import Batch
 from hmmcore.text.overlap import Sentences
+from hmmcore.text.tagset import LAYERS
 from tagbeam import storage
 from tagbeam.inputs.matching import InputFile
 from tagbeam.jobs.retrain.options import RELEASE
@@ -77,20 +78,21 @@ class Holdout:
             counter.add(batch)
         return counter.counts()
 
-    def score(self, model: Model) -> Score:
-        tagger = Tagger(model)
+    def score(self, tagger: Tagger) -> Score:
         return Score.merge(score(tagger, batch) for batch in self._batches())
 
-    def splitting(self, model: Model) -> dict[str, Measure]:
-        """From the running text of those files that have one."""
+    def measures(self, tagger: Tagger, found: Score) -> dict[str, Measure]:
+        """The layers of its `score`, and how it splits the running text of files that have one."""
+        layers = {
+            name: Measure(words, words, right) for name, (words, right) in found.layers.items()
+        }
         if not self._treebanks:
-            return {}
-        tagger = Tagger(model)
+            return layers
         raw = RawScore.merge(score_raw(tagger, self._batches_of(file)) for file in self._treebanks)
-        return {"words": raw.words, "tokens": raw.tokens, "sentences": raw.sentences}
+        return layers | {"words": raw.words, "tokens": raw.tokens, "sentences": raw.sentences}
 
     def score_version(self, registry: Registry, number: int) -> Score:
-        return self.score(_model_of(registry, number))
+        return self.score(Tagger(_model_of(registry, number)))
 
     def _batches(self) -> Iterator[Batch]:
         return (batch for file in self.files for batch in self._batches_of(file))
@@ -104,14 +106,14 @@ def score_rivals(registry: Registry, holdout: Holdout, *, force: bool) -> None:
     ledger = registry.ledger
     if ledger.holdout != holdout.digest:
         ledger.holdout, ledger.rivals = holdout.digest, dict.fromkeys(ledger.rivals)
-        ledger.splitting = {}
-    ledger.splitting = {n: each for n, each in ledger.splitting.items() if n in ledger.rivals}
+        ledger.measures = {}
+    ledger.measures = {n: each for n, each in ledger.measures.items() if n in ledger.rivals}
     for number, accuracy in list(ledger.rivals.items()):
         try:
-            if accuracy is None or number not in ledger.splitting:
-                model = _model_of(registry, number)
-                ledger.rivals[number] = holdout.score(model).accuracy
-                ledger.splitting[number] = f1_of(holdout.splitting(model))
+            if accuracy is None or number not in ledger.measures:
+                found = holdout.score(tagger := Tagger(_model_of(registry, number)))
+                ledger.rivals[number] = found.accuracy
+                ledger.measures[number] = f1_of(holdout.measures(tagger, found))
             elif number == ledger.current:
                 registry.artifact(ledger.versions[number])
         except ArtifactError as error:
@@ -126,19 +128,21 @@ def f1_of(measures: Mapping[str, Measure]) -> dict[str, float]:
     return {name: measure.f1 for name, measure in measures.items()}
 
 
-def splitting_loss(ledger: Ledger, found: Mapping[str, Measure], tolerance: float) -> str | None:
-    """Why a candidate splits worse than a rival, if it does by more than chance would explain.
+def other_loss(ledger: Ledger, found: Mapping[str, Measure], tolerance: float) -> str | None:
+    """Why a candidate's splitting or layers are worse than a rival's, by more than chance explains.
 
     A holdout has few sentences, so their F1 moves by a point with any new text.
     """
-    for name, measure in found.items():
-        scores = {n: ledger.splitting[n][name] for n in ledger.rivals}
-        if scores:
-            best = max(scores, key=lambda number: (scores[number], number))
-            errors = (1 - scores[best]) * scores[best] * measure.gold
-            chance = 2 * math.sqrt(errors + 2) / max(measure.gold, 1)
-            if (loss := 100 * (scores[best] - measure.f1)) > tolerance + 100 * chance:
-                return f"its {name} from raw text are {loss:.2f} points below version {best}'s"
+    for name in dict.fromkeys(name for n in ledger.rivals for name in ledger.measures[n]):
+        scores = {n: ledger.measures[n].get(name, 0.0) for n in ledger.rivals}
+        best = max(scores, key=lambda number: (scores[number], number))
+        if (measure := found.get(name)) is None:
+            return f"it lacks the {name} layer of version {best}"
+        errors = (1 - scores[best]) * scores[best] * measure.gold
+        chance = 2 * math.sqrt(errors + 2) / max(measure.gold, 1)
+        if (loss := 100 * (scores[best] - measure.f1)) > tolerance + 100 * chance:
+            what = f"{name} layer is" if name in LAYERS else f"{name} from raw text are"
+            return f"its {what} {loss:.2f} points below version {best}'s"
     return None
 
 

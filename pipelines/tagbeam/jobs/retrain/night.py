@@ -9,6 +9,7 @@ from typing import Any
 from hmmcore.errors import ArtifactError, InputError
 from hmmcore.evaluation.score import Score
 from hmmcore.model.model import Model
+from hmmcore.tagging.tagger import Tagger
 from tagbeam.inputs.corpus_files import corpus_files
 from tagbeam.inputs.matching import InputFile, Inputs
 from tagbeam.jobs.retrain.candidate import build_candidate
@@ -17,8 +18,8 @@ from tagbeam.jobs.retrain.gate import (
     check_apart,
     f1_of,
     losses,
+    other_loss,
     score_rivals,
-    splitting_loss,
     tags_of,
 )
 from tagbeam.jobs.retrain.options import RELEASE, Options
@@ -178,17 +179,22 @@ class _Night:
             return
         # What is scored is what was stored, so a model that does not load is never published.
         model = load_model(registry.path(artifact))
+        if ledger.current is None or self.force:
+            model.layers_among(self.options.reading.layers)
         if ledger.current in ledger.rivals and (
             model.checksum == ledger.versions[ledger.current].checksum
         ):
             self._accept(found, totals)
             return
-        score = self.holdout.score(model)
+        score = self.holdout.score(tagger := Tagger(model))
         report.candidate_accuracy = score.accuracy or 0.0
-        splitting = self.holdout.splitting(model)
-        report.splitting = f1_of(splitting)
+        measures = self.holdout.measures(tagger, score)
+        report.layers = {layer: each.accuracy for layer, each in score.layers.items()}
+        report.splitting = {
+            name: f1 for name, f1 in f1_of(measures).items() if name not in report.layers
+        }
         report.reason = self._objection(model, report.candidate_accuracy)
-        report.reason = report.reason or splitting_loss(ledger, splitting, self.tolerance)
+        report.reason = report.reason or other_loss(ledger, measures, self.tolerance)
         if report.reason and not self.force:
             if ledger.best is not None:
                 report.tags = losses(self.holdout.score_version(registry, ledger.best), score)
@@ -251,12 +257,13 @@ class _Night:
             "holdout": [file.path for file in self.holdout.files],
             "scores": scores | {"parent": report.current_accuracy, "best": report.best_accuracy},
             "splitting": report.splitting,
+            "layers": report.layers,
             "forced": self.force,
             "inputs": ledger.accepted,
         }
         self.registry.write_manifest(version, manifest)
         ledger.versions[number], ledger.rivals[number] = version, accuracy
-        ledger.splitting[number] = report.splitting
+        ledger.measures[number] = report.layers | report.splitting
         ledger.current = ledger.last_number = number
         report.outcome = "promoted"
 

@@ -19,6 +19,7 @@ class Report:
     current_accuracy: float | None = None
     best_accuracy: float | None = None
     splitting: dict[str, float] = field(default_factory=dict)
+    layers: dict[str, float] = field(default_factory=dict)
     reason: str | None = None
     tags: list[Loss] = field(default_factory=list)
     new_tags: list[str] = field(default_factory=list)

@@ -101,11 +101,12 @@ class Stream:
         if (self._waiting or copy != self._copy) and self._folder.take_again():
             self._copy = None
         if copy != self._copy:
+            self._writing.for_model(served.model)
             save_model(served.model, copy)
             self._copy = copy
             self._folder.clear_work(keep=copy)
             if self._runner.is_local:
-                self._artifact(served, copy).tagger().tag_text("This loads the kernels early.")
+                self._artifact(served, copy).tagger().warm_up()
             if served.version is not None:
                 self._say(f"Serving version {served.version}.")
         return served, copy

@@ -59,10 +59,9 @@ def tag_in_order(
     if destination:
         files = _apart_from(destination, files)
     files = labelled(files)
-    tagger, output = (
-        ChunkTagger(Tagger(load_model(model), how.lexicon), how.writing, display),
-        _Output(write),
-    )
+    loaded = load_model(model)
+    how = how._replace(writing=how.writing.for_model(loaded))
+    tagger, output = ChunkTagger(Tagger(loaded, how.lexicon), how.writing, display), _Output(write)
     if rejects:
         rejects.check(files)
     sizes = [file.size for file in files]

@@ -20,7 +20,8 @@ def tag(
     sources: Sources, model: str, output: str, runner: Runner, how: Tagging, *, overwrite: bool
 ) -> Tally:
     """Tag files into the folder `output`, whose contents change only once all are tagged."""
-    model, _ = checked_model(model, how.lexicon)
+    model, loaded = checked_model(model, how.lexicon)
+    how = how._replace(writing=how.writing.for_model(loaded))
     files = labelled(files_to_tag(sources.inputs, sources.rejects))
     shards = sources.shards(files)
     names = output_names([p for shard in shards for p in shard], sources.options, how.writing)

@@ -17,14 +17,14 @@ from hmmcore.counts.counts import BUCKETS, Counts
 from hmmcore.counts.foreign_tags import check_one_tag_set
 from hmmcore.errors import SettingsError
 from hmmcore.text.batch import Batch
-from hmmcore.text.lists import tagged_batch_of
+from hmmcore.text.lists import TaggedWord, tagged_batch_of
 from tagbeam.transforms.shared import metrics
 
 PARTITIONS = 8
 FLUSH_ENTRIES = 4_000_000
 _BATCH_WORDS = 100_000
 
-_Sentence = Sequence[tuple[str, str]]
+_Sentence = Sequence[TaggedWord]
 
 
 class MergeCounts(beam.CombineFn):

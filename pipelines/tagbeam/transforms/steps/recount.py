@@ -8,8 +8,7 @@ from dataclasses import dataclass, field
 import apache_beam as beam
 
 from hmmcore.counts.counts import Counts
-from hmmcore.counts.sampling.sample import Sample
-from hmmcore.counts.stored import pack_counts, unpack_counts
+from hmmcore.counts.stored import SAMPLE_FORMAT, pack_counts, unpack_counts, unpack_sample
 from hmmcore.errors import ArtifactError, InputError
 from hmmcore.formats.options import ReadOptions
 from hmmcore.text.batch import Batch
@@ -51,7 +50,7 @@ def load_counts(path: str) -> Counts:
 
 
 def load_sample(path: str) -> Counts:
-    return Counts(sample=Sample.from_bytes(_read_stored(path), path))
+    return unpack_sample(_read_stored(path), path)
 
 
 def _read_stored(path: str) -> bytes:
@@ -75,9 +74,9 @@ class _StoreShard(beam.DoFn):
             found, tags = PieceCounts(piece.file.path, piece.number), collections.Counter[str]()
             for counts in self._count(piece, found):
                 found.digests.append(self._store(pack_counts(counts)))
-                if counts.sample.records:
+                if counts.sample.records or counts.analyses.records:
                     mode = mode_for(piece.file.path, storage.parent(self._prefix))
-                    found.samples.append(self._store(counts.sample.to_bytes(), mode))
+                    found.samples.append(self._store(SAMPLE_FORMAT.write(counts), mode))
                 tags.update(counts.sources.get(piece.file.name, {}))
             found.tags = dict(tags)
             yield found
@@ -181,7 +180,7 @@ class UpdateTotals(beam.PTransform):
 
 
 def _store_sample(counts: Counts, path: str, mode: int) -> tuple[int, Counts]:
-    storage.write(path, counts.sample.to_bytes(), mode=mode)
+    storage.write(path, SAMPLE_FORMAT.write(counts), mode=mode)
     return 0, counts
 
 

@@ -19,7 +19,10 @@ def check_against_the_official_scorer(cli, folder, training, gold):
     raw.write_bytes(running_text(batch).data.rstrip() + b"\n")
     theirs = official_f1(gold, cli("tag", raw, "-m", model).stdout)
     ours = json.loads(cli("evaluate", path, "-m", model, "--raw", "--json").stdout)
-    assert [100 * each["f1"] for each in ours.values()] == pytest.approx(list(theirs.values()))
+    names = {"tags": "UPOS", "xpos": "XPOS", "feats": "UFeats", "lemma": "Lemmas"}
+    expected = [theirs[names.get(name, name.title())] for name in ours]
+    assert len(expected) >= 4
+    assert [100 * each["f1"] for each in ours.values()] == pytest.approx(expected)
     assert f"{theirs['Words']:.2f}%" in cli("evaluate", path, "-m", model, "--raw").stdout
 
 

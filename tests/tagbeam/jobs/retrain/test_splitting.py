@@ -1,4 +1,5 @@
 import json
+import re
 import stat
 from pathlib import Path
 
@@ -13,10 +14,12 @@ def bank(site, heldout):
     """Version 1, of two files of a treebank."""
 
     def put(name, part, edit=str):
-        text = treebanks.conllu(site.parts[part], "fused", 1000 * part)
+        text = treebanks.conllu(site.parts[part], "fused", 1000 * part, treebanks.LAYERS)
         Path(site.corpus, f"{name}.conllu").write_text(edit(text), "utf-8")
 
-    Path(site.root, "gold.conllu").write_text(treebanks.conllu(heldout, "fused"), "utf-8")
+    Path(site.root, "gold.conllu").write_text(
+        treebanks.conllu(heldout, "fused", 0, treebanks.LAYERS), "utf-8"
+    )
     site.command = [each.replace(".pos", ".conllu") for each in site.command]
     site.put = put
     put("a", 0)
@@ -51,6 +54,28 @@ def test_a_change_that_harms_only_splitting_is_held_until_it_is_mended(bank):
     assert report["rejected"] == {"a": "quarantined", "b": "quarantined"}
     bank.put("a", 0)
     bank.put("b", 1)
+    assert bank.night()["outcome"] == "unchanged"
+
+
+@pytest.mark.parametrize(
+    ("lemma", "reason"), [("x", "its lemma layer is"), ("_", "lacks the lemma layer")]
+)
+def test_a_change_that_harms_only_a_layer_is_refused(bank, lemma, reason):
+    for name, part in {"a": 0, "b": 1}.items():
+        bank.put(name, part, lambda text: re.sub(r"(?m)^(\d+\t.*?\t).*?\t", rf"\1{lemma}\t", text))
+    report = bank.night(code=3)
+    assert report["candidate_accuracy"] == report["current_accuracy"]
+    assert reason in report["reason"]
+
+
+def test_a_second_copy_of_a_file_counts_and_fewer_layers_need_force(bank):
+    bank.put("c", 2)
+    bank.put("d", 2)
+    assert set(bank.night("--tolerance", 50)["layers"]) == set(treebanks.LAYERS)
+    assert equals_a_full_training(bank)
+    assert "--layers all" in bank.night("--layers", "lemma", code=3)["reason"]
+    bank.night("--layers", "lemma", "--force")
+    assert equals_a_full_training(bank, "--layers", "lemma")
     assert bank.night()["outcome"] == "unchanged"
 
 

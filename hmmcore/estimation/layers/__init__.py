@@ -1,0 +1,1 @@
+"""Learning the layers beside the tag from the words' analyses, and from the sample."""
