@@ -33,6 +33,7 @@ bench: install $(VENV)/peers-installed
 
 accuracy: install $(VENV)/peers-installed
 	$(BIN)/python benchmarks/accuracy.py
+	$(BIN)/python benchmarks/case.py
 	$(BIN)/python benchmarks/splitting.py
 	$(BIN)/python benchmarks/layers.py
 

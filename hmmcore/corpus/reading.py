@@ -130,7 +130,7 @@ def _settle_format(
             if complete and format is None:
                 check_text(head)
                 format = recognise(name, head.decode(), options)
-            if format and (adapted := format.adapted(head, complete)):
+            if format and (adapted := format.adapted(head, complete, gold)):
                 return adapted, taken
         block = next(blocks, b"")
         taken.append(block)

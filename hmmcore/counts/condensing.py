@@ -19,7 +19,7 @@ from hmmcore.counts.table import (
 )
 from hmmcore.kernels.arrays import key_of
 from hmmcore.kernels.compiled import I64
-from hmmcore.text.spelling import keys_of
+from hmmcore.text.spelling.letters import keys_of
 
 # In each of the 256 buckets, this many of the most frequent words keep their neighbours' counts,
 # and this many the wider contexts too.

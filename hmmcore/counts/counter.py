@@ -14,7 +14,8 @@ from hmmcore.kernels.compiled import I32, I64, U16, inlined, kernel
 from hmmcore.kernels.intrinsics import item, put
 from hmmcore.kernels.vocabulary import Vocabulary
 from hmmcore.text.batch import TAGS, Batch
-from hmmcore.text.spelling import LONG, keys_of, plain
+from hmmcore.text.spelling.forms import counted
+from hmmcore.text.spelling.letters import LONG, keys_of
 from hmmcore.text.tagset import MAX_TAGS
 
 # Sorting keys and counting runs beats a hash table, as long as the merges that follow are few.
@@ -81,7 +82,7 @@ class Counter:
         if len(self._tags) > MAX_TAGS:
             check_tag_count(self._tags.strings())
         words = self._words.intern(batch.data, batch.words)
-        new_codes = keys_of(plain(self._words.packed(len(self._codes)))).code
+        new_codes = keys_of(counted(self._words.packed(len(self._codes)))).code
         self._codes = np.append(self._codes, new_codes.astype(np.uint16))
         keys = np.empty((len(COUNTED), len(words)), np.int64)
         *sizes, sentences = _events(words, tags, batch.sentences, self._codes, keys)
@@ -103,7 +104,7 @@ class Counter:
     def counts(self) -> Counts:
         self._settle()
         words = Vocabulary(len(self._words) + 1)
-        rows = words.intern_packed(plain(self._words.packed())).astype(np.int64)
+        rows = words.intern_packed(counted(self._words.packed())).astype(np.int64)
         names = self._tags.strings()
         codes = np.argsort(sorted(range(len(names)), key=names.__getitem__))
         counts = Counts(

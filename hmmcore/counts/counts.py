@@ -12,7 +12,7 @@ from hmmcore.counts.table import CONTEXTS, GAP, NO_COUNTS, ROW_SHIFT, WORDS, Sha
 from hmmcore.errors import InputError
 from hmmcore.kernels.compiled import I64
 from hmmcore.kernels.vocabulary import END, Vocabulary, select
-from hmmcore.text.spelling import keys_of
+from hmmcore.text.spelling.letters import keys_of
 from hmmcore.text.tagset import MAX_TAGS
 
 BUCKETS = 256
@@ -37,7 +37,7 @@ class Counts:
     """What training needs to know of a corpus.
 
     Attributes:
-        words: packed, in their plain form and in no special order.
+        words: packed, in their `counted` form and in no special order.
         tags: the name of each tag code.
         tables: those that are COUNTED, or else those that `condense` makes of them.
         sentences: how many had a tagged word.

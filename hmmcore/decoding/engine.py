@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Collection, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -15,21 +15,24 @@ from hmmcore.decoding.search.n_best import Search, find_alternatives
 from hmmcore.decoding.search.viterbi import Decoder
 from hmmcore.decoding.words.allowed import Allowed
 from hmmcore.decoding.words.cache import WordCache
+from hmmcore.decoding.words.caseless import Twins
 from hmmcore.decoding.words.emissions import Emissions
 from hmmcore.kernels.compiled import F64, I32
 from hmmcore.model.model import Model
 from hmmcore.text.batch import Batch
 from hmmcore.text.results import Decoded
-from hmmcore.text.spelling import keys_of
+from hmmcore.text.spelling.forms import variants_in
+from hmmcore.text.spelling.letters import keys_of
 
 # The decoder's memory follows the new words that it is given at once.
 _WORDS_AT_ONCE = 1 << 15
 
 
 class _Workspace(threading.local):
-    def __init__(self, emissions: Emissions, allowed: Allowed, sequences: Sequences) -> None:
-        self.cache = WordCache(emissions, allowed)
-        self.decoder = Decoder(sequences, emissions.scoring.most_candidates)
+    def __init__(
+        self, cache: Callable[[], WordCache], sequences: Sequences, most_candidates: int
+    ) -> None:
+        self.cache, self.decoder = cache(), Decoder(sequences, most_candidates)
 
 
 class Engine:
@@ -39,10 +42,16 @@ class Engine:
         self._names = list(model.tags)
         keys = keys_of(model.lexicon.words)
         self.sequences, index = lay_out(model, keys.folded)
-        self.emissions = Emissions.of(model, keys, index)
+        self.emissions = Emissions.of(model, model, keys, index)
         self.sharpness = model.scoring.sharpness
-        limits = Allowed.of(allowed or {}, len(model.tags))
-        self._workspace = _Workspace(self.emissions, limits, self.sequences)
+        twins, kept = (
+            model.caseless and Twins(model, model.caseless, index),
+            variants_in(model.lexicon.words),
+        )
+        cache = partial(
+            WordCache, self.emissions, twins, Allowed.of(allowed or {}, len(model.tags), kept), kept
+        )
+        self._workspace = _Workspace(cache, self.sequences, model.scoring.most_candidates)
 
     def lattice(self, batch: Batch, fixed: I32 | None = None) -> Lattice:
         """Good until this thread's next call."""

@@ -18,16 +18,15 @@ from hmmcore.estimation.sequences.transitions import (
     smooth_trigrams,
 )
 from hmmcore.estimation.splitting.fit import fit_splitting
-from hmmcore.estimation.words.discarding import choose_words, with_counts_of, word_information
+from hmmcore.estimation.words.caseless import fit_caseless
+from hmmcore.estimation.words.discarding import choose_words, guess_and_information, with_counts_of
 from hmmcore.estimation.words.endings import read_by_endings
-from hmmcore.estimation.words.fit_guess import fit_guess
 from hmmcore.estimation.words.lexicon import in_model_order, whole_lexicon, word_totals
-from hmmcore.kernels.compiled import F64, I64
-from hmmcore.model.features import Relatives
-from hmmcore.model.guess import Guesser
+from hmmcore.kernels.compiled import I64
 from hmmcore.model.model import Model
 from hmmcore.model.parts.tagging import (
     MAX_CANDIDATES,
+    Caseless,
     Context,
     Endings,
     GoodTuring,
@@ -38,7 +37,7 @@ from hmmcore.model.parts.tagging import (
 )
 from hmmcore.model.rows import Backoff
 from hmmcore.settings import Settings
-from hmmcore.text.spelling import keys_of
+from hmmcore.text.spelling.letters import keys_of
 from hmmcore.text.tagset import BLANK, voted_column
 
 _DEFAULTS = Settings()
@@ -55,6 +54,7 @@ class _Parts(NamedTuple):
     guess: Guess | None
     endings: Endings | None
     scoring: Scoring
+    caseless: Caseless | None = None
 
 
 def estimate(counts: Counts, settings: Settings = _DEFAULTS) -> Model:
@@ -106,19 +106,13 @@ def _default_parts(
     counts: Counts, bigrams: Bigrams, lexicon: Lexicon, totals: I64, settings: Settings
 ) -> _Parts:
     keys = keys_of(counts.words)
-
-    def guess_and_information() -> tuple[Guess, F64]:
-        relatives = Relatives.of(lexicon, keys)
-        guess = fit_guess(lexicon, relatives, keys, totals, len(counts.tags))
-        guesser = Guesser.of(guess, relatives, len(counts.tags))
-        return guess, word_information(lexicon, guesser, totals)
-
     # The two halves share nothing, and both mostly run without the GIL.
     with ThreadPoolExecutor(1) as pool:
-        guessing = pool.submit(guess_and_information)
+        guessing = pool.submit(guess_and_information, lexicon, keys, totals, len(counts.tags))
         trigrams = smooth_trigrams(counts.table(TRIGRAMS), bigrams)
         _, first_casings, casings = np.unique(keys.folded, return_index=True, return_inverse=True)
         levels = smooth_context(counts.tables, first_casings[casings], keys, bigrams, trigrams)
+        caseless = fit_caseless(counts, settings)
     guess, information = guessing.result()
     with_counts, with_context = choose_words(
         information, levels.information(counts.word_count), settings.whole_words
@@ -130,6 +124,7 @@ def _default_parts(
         min_share=0.01,
         most_candidates=24,
         most_coverage=_MOST_COVERAGE,
+        reads_names=True,
         sharpness=0.85,  # The tables overlap in what they know.
     )
     return _Parts(
@@ -139,6 +134,7 @@ def _default_parts(
         guess,
         None,
         scoring,
+        caseless,
     )
 
 

@@ -36,7 +36,7 @@ def comparable(layer: str, values: Strings) -> NDArray[np.object_]:
     names, chosen = distinct(*values)
     if layer == "feats":
         names = ["|".join(sorted(filter(_counts, name.split("|")))) or BLANK for name in names]
-    return np.array([*names, ""], object)[chosen]
+    return np.array([*names, BLANK if layer == "feats" else ""], object)[chosen]
 
 
 def _counts(item: str) -> bool:

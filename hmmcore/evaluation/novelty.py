@@ -15,7 +15,7 @@ from hmmcore.kernels.compiled import I64, Bools
 from hmmcore.kernels.vocabulary import Vocabulary, sorted_order
 from hmmcore.model.model import Model
 from hmmcore.text.batch import Batch
-from hmmcore.text.spelling import keys_of
+from hmmcore.text.spelling.letters import keys_of
 
 # A verdict takes this many different rare words, so that a short or repetitive text gets none.
 _EVIDENCE = 20

@@ -99,7 +99,7 @@ class Format(ABC):
         """Whether a tagged file that begins with these lines can be in this format."""
         return False
 
-    def adapted(self, head: bytes, complete: bool) -> "Format | None":
+    def adapted(self, head: bytes, complete: bool, gold: bool) -> "Format | None":
         """The format as this file lays it out, or None if a longer head is needed to tell.
 
         `complete` says that there is no longer one. The answer must not depend on how much

@@ -1,24 +1,37 @@
 """Raw prose. It has no place for tags, so tagging writes it in another format."""
 
+import re
+from dataclasses import dataclass, field
+
 import numpy as np
 
 from hmmcore.formats.base import BLANK_LINE, LINE_END, Format, Parsed, RecordEnd, Source
 from hmmcore.formats.conllu.format import Conllu
 from hmmcore.formats.options import ReadOptions
-from hmmcore.formats.parsing.faults import Fault, FileFault, refuse_untagged
+from hmmcore.formats.parsing.faults import FileFault, refuse_untagged
 from hmmcore.kernels.compiled import I64
+from hmmcore.splitting.proposing.units import SEVERAL_WORDS
 from hmmcore.splitting.sections import forced_cuts
 from hmmcore.splitting.splitter import UnsegmentedError
 
-_HEAD = 1 << 12
+_HEAD = 1 << 13
+# The first byte of a letter that may be of a script without spaces.
+_WIDE_LETTER = re.compile(rb"[\xe0\xe1\xe3-\xe9]")
 PROSE = BLANK_LINE._replace(is_prose=True)
 
 
+@dataclass(frozen=True)
 class Text(Format):
     name = "text"
     tagged_as = "conllu"
     suffixes = (".txt",)
     ends_at_blank_line = True
+
+    #: The start of the file, which shows whether it is in a script that the model can split.
+    head: bytes = field(default=b"", repr=False)
+
+    def adapted(self, head: bytes, complete: bool, gold: bool) -> Format | None:
+        return Text(head[:_HEAD].decode(errors="ignore").encode()) if head or complete else None
 
     def record_end(self, options: ReadOptions) -> RecordEnd:
         return LINE_END if options.sentence_per_line else PROSE
@@ -33,9 +46,11 @@ class Text(Format):
         per_line = source.options.sentence_per_line
         breaks = [] if per_line else forced_cuts(source.data, source.offset)
         try:
-            batch = source.splitter().split(source.data, per_line, breaks)
+            if source.offset == 0 and len(_WIDE_LETTER.findall(self.head)) >= SEVERAL_WORDS:
+                source.splitter().split(self.head)
         except UnsegmentedError as error:
-            raise Fault(error.offset, str(error)) from None
+            raise FileFault(error.offset, str(error)) from None
+        batch = source.splitter().split(source.data, per_line, breaks, strict=False)
         tokens = batch.tokens
         assert tokens is not None
         if not source.is_last and batch.word_count:

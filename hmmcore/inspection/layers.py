@@ -8,7 +8,7 @@ import numpy as np
 from hmmcore.kernels.vocabulary import pack, unpack
 from hmmcore.tagging.tagger import Tagger
 from hmmcore.text.lists import batch_of
-from hmmcore.text.spelling import plain
+from hmmcore.text.spelling.forms import plain
 from hmmcore.text.tagset import ALL, Layer
 
 
@@ -26,7 +26,7 @@ def analyses_of(tagger: Tagger, word: str, tags: Iterable[str]) -> list[Analysed
     if not layers:
         return []
     annotator, words, found = tagger.annotator, unpack(model.lexicon.words), []
-    if (spelled := plain(word.encode())) in words:
+    if (spelled := plain(pack([word.encode()]))[:-1]) in words:
         chooser, row = annotator.chooser, words.index(spelled)
         cells = slice(*chooser.starts[row : row + 2])
         bundles = chooser.seen[cells].astype(np.int32)

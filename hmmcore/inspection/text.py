@@ -6,7 +6,7 @@ from hmmcore.inspection.parameters import whole_words
 from hmmcore.kernels.vocabulary import unpack
 from hmmcore.model.model import Model
 from hmmcore.splitting.splitter import Splitter, encoded
-from hmmcore.text.spelling import plain
+from hmmcore.text.spelling.forms import plain
 
 
 def as_seen(model: Model, text: str) -> str:

@@ -1,5 +1,6 @@
 """Why a word gets its tags. The shares and scores come from the decoder's own functions."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -7,15 +8,17 @@ import numpy as np
 from hmmcore.decoding.engine import Engine
 from hmmcore.decoding.scores.lattice import EMISSION, INSIDE, OPENING, TAG, Lattice
 from hmmcore.decoding.scores.sparse import SCALE
-from hmmcore.decoding.words.emissions import Emissions, add_opening_shares, tag_shares
+from hmmcore.decoding.words.emissions import Emissions, add_opening_shares, as_read, tag_shares
 from hmmcore.inspection.parameters import whole_words
 from hmmcore.kernels.compiled import F32, U8, kernel
+from hmmcore.kernels.hashing import ABSENT, find
 from hmmcore.kernels.vocabulary import pack, unpack
 from hmmcore.model.guess import Scratch, guess_shares
 from hmmcore.model.model import Model
 from hmmcore.model.rows import Rows
 from hmmcore.text.lists import batch_of
-from hmmcore.text.spelling import ending_keys, plain, spell
+from hmmcore.text.spelling.forms import plain, variants_in
+from hmmcore.text.spelling.letters import ending_keys, spell
 
 ByTag = dict[str, float]
 
@@ -58,6 +61,7 @@ def _record_shares(
     emissions: Emissions, scratch: Scratch, text: U8, guess: F32, inside: F32, opening: F32
 ) -> None:
     word = spell(text, 0, scratch.letters)
+    word = as_read(emissions, text, word, find(emissions.finder, word.exact) != ABSENT, scratch)
     guess_shares(emissions.guesser, word, scratch)
     for tag in range(len(guess)):
         guess[tag] = scratch.shares[tag]
@@ -70,9 +74,9 @@ def _record_shares(
 
 
 def explain(model: Model, word: str) -> Explanation:
-    engine = Engine(model)
+    engine = Engine(replace(model, caseless=None))
     lattice, emissions = engine.lattice(batch_of([[word]])), engine.emissions
-    spelled = plain(word.encode())
+    spelled = unpack(plain(pack([word.encode()]), variants_in(model.lexicon.words)))[0]
     packed = pack([spelled])
     guess, inside, opening = np.empty((3, len(model.tags)), np.float32)
     text = np.frombuffer(packed, np.uint8)

@@ -26,7 +26,7 @@ from hmmcore.layers.lemmas.rules import Lemmatizer, Room
 from hmmcore.model.parts.layers import Layers
 from hmmcore.text.batch import Batch
 from hmmcore.text.results import Strings
-from hmmcore.text.spelling import plain
+from hmmcore.text.spelling.forms import plain
 from hmmcore.text.tagset import BUNDLED, Layer
 
 _WORDS_AT_ONCE = 1 << 15
@@ -66,10 +66,14 @@ class Annotator:
     def annotate(self, batch: Batch, tags: U16, layers: Collection[Layer]) -> dict[Layer, Strings]:
         """The caller has checked that the model has these layers."""
         bundles, lemmas = np.empty(batch.word_count, np.int32), []
-        for part, at, _ in batch.parts(_WORDS_AT_ONCE):
-            chosen = self._choose(part, tags[at], bundles[at])
-            if "lemma" in layers:
-                lemmas.append(self._lemmas(part, chosen))
+        try:
+            for part, at, _ in batch.parts(_WORDS_AT_ONCE):
+                chosen = self._choose(part, tags[at], bundles[at])
+                if "lemma" in layers:
+                    lemmas.append(self._lemmas(part, chosen))
+        except BaseException:  # Such as Ctrl-C, which may leave entries half made.
+            self._memory.clear()
+            raise
         found = self.values_of(bundles, layers)
         return found | {"lemma": Strings.joined(lemmas)} if lemmas else found
 

@@ -7,7 +7,7 @@ import numpy as np
 from hmmcore.kernels.compiled import I64, U8, U16, inlined, kernel
 from hmmcore.kernels.hashing import ABSENT, chained_index_of, expect, find, mix
 from hmmcore.model.parts.tagging import NO_TAG, Lexicon
-from hmmcore.text.spelling import Keys, Letters, Spelling, hash_letters, spell
+from hmmcore.text.spelling.letters import Keys, Letters, Spelling, hash_letters, spell
 
 MAX_FEATURES = 48
 # Only this many of the most frequent words serve as other words' relatives.

@@ -10,7 +10,7 @@ from hmmcore.kernels.intrinsics import add_sixteen, address_of, item, prefetch, 
 from hmmcore.model.features import MAX_FEATURES, Relatives, feature_key, features_of
 from hmmcore.model.parts.tagging import BLOCK, Guess
 from hmmcore.model.rows import Rows
-from hmmcore.text.spelling import Letters, Spelling, mark_of
+from hmmcore.text.spelling.letters import Letters, Spelling, mark_of
 
 # Marks a cell that another of the same feature follows.
 _MORE = 1 << 15

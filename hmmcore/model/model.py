@@ -15,7 +15,15 @@ from hmmcore.files.container import write_atomically
 from hmmcore.kernels.compiled import I64
 from hmmcore.model.parts.layers import Layers
 from hmmcore.model.parts.splitting import Splitting
-from hmmcore.model.parts.tagging import Context, Endings, Guess, Lexicon, Scoring, Transitions
+from hmmcore.model.parts.tagging import (
+    Caseless,
+    Context,
+    Endings,
+    Guess,
+    Lexicon,
+    Scoring,
+    Transitions,
+)
 from hmmcore.model.rows import require
 from hmmcore.model.stored import FORMAT
 from hmmcore.settings import Settings
@@ -58,6 +66,7 @@ class Model:
     endings: Endings | None
     scoring: Scoring
     splitting: Splitting
+    caseless: Caseless | None = None
     layering: Layers | None = None
 
     def __repr__(self) -> str:
@@ -82,14 +91,16 @@ class Model:
         others = self.layering.names if self.layering else ()
         return tuple(layer for layer in LAYERS if layer in others or layer == self.column)
 
-    def layers_among(self, names: str | Iterable[str]) -> tuple[Layer, ...]:
+    def layers_among(
+        self, names: str | Iterable[str], whose: str = "the model"
+    ) -> tuple[Layer, ...]:
         """Those that are named, beside the tag. Refuses one that the model does not have."""
         wanted = layers_named(names)
         if missing := next((name for name in wanted if name not in (*self.layers, ALL)), None):
             raise SettingsError(
-                f"the model has no {missing} layer, only {', '.join(self.layers) or 'its tags'}. "
-                f"To get one, train on CoNLL-U that has its {missing.upper()} column filled in, or "
-                f"on columns under a header that names {missing}. Keep it among the `layers` there."
+                f"there is no {missing} layer in {whose}. To get one, train on CoNLL-U that has "
+                f"its {missing.upper()} column filled in, or on columns under a header that names "
+                f"{missing}, with all `layers` or with that one among them."
             )
         others = self.layering.names if self.layering else ()
         return tuple(layer for layer in others if layer in wanted or ALL in wanted)
@@ -135,11 +146,13 @@ class Model:
         self.lexicon.check(len(self.tags))
         self.context.check(len(self.lexicon.usual), states)
         stand_in = self.endings if self.settings.preset == "paper" else self.guess
-        if stand_in is None or (self.endings is not None and self.guess is not None):
+        if stand_in is None or (self.endings and (self.guess or self.caseless)):
             raise ValueError("its parts do not fit its preset")
         stand_in.check(len(self.tags))
         self.scoring.check(len(self.tags))
         self.splitting.check()
+        if self.caseless:
+            self.caseless.check(len(self.tags))
         if self.layering:
             self.layering.check(len(self.lexicon.usual), len(self.tags))
         return self

@@ -27,6 +27,8 @@ from hmmcore.settings import Settings
 
 _ROWS = record(Rows, sizes=ARRAY, columns=ARRAY, values=ARRAY)
 _BACKOFF = record(Backoff, keys=ARRAY, leftover=ARRAY, bonuses=_ROWS, weight=FLOAT)
+_LEXICON = record(tagging.Lexicon, words=COMPRESSED, usual=ARRAY, counts=_ROWS)
+_GUESS = record(tagging.Guess, features=ARRAY, weights=_ROWS, step=FLOAT, marks=ARRAY)
 _CLASSIFIER = record(splitting.Classifier, situations=ARRAY, weights=ARRAY, trust=INT)
 _SPLITTING = record(
     splitting.Splitting,
@@ -104,8 +106,8 @@ _MODEL = record(
         leading=_BACKOFF,
         pairs=_BACKOFF,
     ),
-    lexicon=record(tagging.Lexicon, words=BYTES, usual=ARRAY, counts=_ROWS),
-    guess=optional(record(tagging.Guess, features=ARRAY, weights=_ROWS, step=FLOAT, marks=ARRAY)),
+    lexicon=_LEXICON,
+    guess=optional(_GUESS),
     endings=optional(record(tagging.Endings, keys=ARRAY, counts=_ROWS, length=INT)),
     scoring=record(
         tagging.Scoring,
@@ -115,8 +117,10 @@ _MODEL = record(
         most_candidates=INT,
         most_coverage=FLOAT,
         sharpness=FLOAT,
+        reads_names=BOOL,
     ),
     splitting=_SPLITTING,
+    caseless=optional(record(tagging.Caseless, lexicon=_LEXICON, guess=_GUESS, dotless=BOOL)),
     layering=optional(_LAYERS),
 )
 
@@ -146,7 +150,9 @@ def _from_version_1(fields: dict[str, Any]) -> None:
         }
     fields["scoring"] = dict(scoring, log_priors=log_priors.astype("f4"), most_coverage=0.9999)
     fields["splitting"] = _SPLITTING.write(splitting.Splitting.empty())
-    fields["layering"] = None
+    fields["layering"] = fields["caseless"] = None
+    fields["scoring"]["reads_names"] = False
+    fields["lexicon"]["words"] = COMPRESSED.write(fields["lexicon"]["words"])
 
 
 FORMAT = Container("model", "Copy it again, or train a new one.", _MODEL, (_from_version_1,))

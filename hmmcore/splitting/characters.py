@@ -9,6 +9,7 @@ import numpy as np
 
 from hmmcore.kernels.compiled import I32, I64, U8, inlined, kernel
 from hmmcore.kernels.intrinsics import item, put
+from hmmcore.text.spelling.forms import INVISIBLE, variants
 
 #: Scripts that are written without spaces, by the first word of their letters' Unicode names.
 _UNSPACED_SCRIPTS = (
@@ -18,13 +19,17 @@ _UNSPACED_SCRIPTS = (
 # The order matters: white space, what words between spaces are made of, a kind for each of those
 # scripts, and then punctuation and symbols.
 SPACE, BREAK, LOWER, UPPER, CASELESS, DIGIT, UNSPACED = range(1, 8)
-STOP, CLOSER, SYMBOL = range(15, 18)
+STOP, CLOSER, SYMBOL, PICTURE = range(15, 19)
 # These never reach `Characters`.
-_UNSEEN, _LINE_FEED, _NO_BREAK, _COMBINING, _INVISIBLE = 0, 18, 19, 20, 21
+_UNSEEN, _LINE_FEED, _NO_BREAK, _COMBINING, _INVISIBLE, _LIGATURE = 0, *range(19, 24)
 
-#: The code of a line break after a letter of a script without spaces. It may be inside a word.
+#: The code of a line break after a hyphen or a letter of a script without spaces. It may be inside
+#: a word.
 WRAP = 0x0A
-_STOPS = ".!?…‼⁇⁈⁉。．！？؟۔।॥։።"
+_STOPS = ".!?…‼⁇⁈⁉。؟۔।॥։።"
+RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_HYPHEN = ord("-")
+_FIRST_FLAG, _LAST_FLAG, _BYTE_ORDER_MARK = 0x1F1E6, 0x1F1FF, 0xFEFF
 _PAGE = 128
 _KIND_BITS = 8
 _CODE_MASK = (1 << 23) - 1
@@ -77,6 +82,9 @@ def character_spans(text: Characters, spans: I32 | I64) -> I64:
 
 
 def _code(character: str) -> int:
+    if _kind(character) == _LIGATURE:
+        return sum(ord(each) << 7 * n for n, each in enumerate(variants()[ord(character)]))
+    character = _lookalike(character)
     if character.isdecimal():
         return ord("0")
     kind = _kind(character)
@@ -89,13 +97,27 @@ def _code(character: str) -> int:
     return base + sum(zlib.crc32(accent.encode()) for accent in accents) & _CODE_MASK
 
 
+def _lookalike(character: str) -> str:
+    other = unicodedata.normalize("NFC", variants().get(ord(character), character))
+    return other if len(other) == 1 else character
+
+
 def _kind(character: str) -> int:
+    if "\ufb00" <= character <= "\ufb06":
+        return _LIGATURE
+    if character in INVISIBLE and character != "\u200b":
+        return _INVISIBLE
+    if character == "\u037e":  # The Greek question mark, whose lookalike is no stop.
+        return STOP
+    character = _lookalike(character)
     category = unicodedata.category(character)
+    if category == "So" and ("\u2600" <= character <= "\u27bf" or character >= "\U0001f000"):
+        return PICTURE
     if character == "\n":
         return _LINE_FEED
     if character in "\xa0\u202f":
         return _NO_BREAK
-    if category in ("Cc", "Zs", "Zl", "Zp") or character in "\u200b\ufeff":
+    if category in ("Cc", "Zs", "Zl", "Zp") or character == "\u200b":
         return SPACE
     if category[0] == "M" or "\U0001f3fb" <= character <= "\U0001f3ff":  # These are skin tones.
         return _COMBINING
@@ -104,6 +126,8 @@ def _kind(character: str) -> int:
             if unicodedata.name(character, "").startswith(names):
                 return kind
         return LOWER if category == "Ll" else UPPER if category in ("Lu", "Lt") else CASELESS
+    if character in RAISED:
+        return SYMBOL
     if character in _STOPS:
         return STOP
     if category in ("Pe", "Pi", "Pf") or character in "\"'":  # Any quote closes in some language.
@@ -121,13 +145,20 @@ def is_unspaced(kind: int) -> bool:
     return (kind >= UNSPACED) & (kind < STOP)
 
 
+@inlined
+def letters_end(kinds: U8, at: int) -> int:
+    while is_wordlike(kinds[at]):
+        at += 1
+    return at
+
+
 @kernel
 def _read(
     data: U8, at: int, count: int, table: I32, per_line: bool, text: Characters
 ) -> tuple[int, int, int]:
     """Go on from byte `at` and character `count`. Returns both, and a point that `table` lacks."""
     kinds, codes, offsets = text
-    previous = item(kinds, count - 1)
+    previous, start = item(kinds, count - 1), at
     while at < len(data):
         point = item(data, at)
         following = at + 1
@@ -140,31 +171,39 @@ def _read(
         kind, code = entry & ((1 << _KIND_BITS) - 1), entry >> _KIND_BITS
         if kind >= SYMBOL or kind == _UNSEEN:
             if kind == _UNSEEN:
-                return at, count, point
+                return start, count, point
             if kind == _LINE_FEED:
                 blank = previous <= BREAK and _has_line_feed(data, offsets[count - 1], at)
                 kind = BREAK if per_line or blank else SPACE
-                if is_unspaced(previous):
+                if _may_wrap(text, count - 1):
                     code = WRAP
-                elif previous == SPACE and is_unspaced(kinds[count - 2]):
+                elif previous == SPACE and _may_wrap(text, count - 2):
                     codes[count - 1] = WRAP
             elif kind == _NO_BREAK:
                 in_number = following < len(data) and 0x30 <= data[following] <= 0x39
                 kind = DIGIT if previous == DIGIT and in_number else SPACE
-            elif previous > BREAK and (kind != SYMBOL or _follows_joiner(data, at)):
+            elif kind == _LIGATURE:  # All its letters but the last have no width.
+                kind = LOWER
+                while code >> 7:
+                    kinds[count], codes[count], offsets[count] = kind, code & 0x7F, start
+                    count, code, start = count + 1, code >> 7, at
+            elif previous > BREAK and (kind > PICTURE or _extends(text, count, data, at, point)):
                 codes[count - 1] = codes[count - 1] + code * (kind != _INVISIBLE) & _CODE_MASK
+                at = start = following
+                continue
+            elif kind == _INVISIBLE and point != _BYTE_ORDER_MARK:  # It goes with what follows.
                 at = following
                 continue
-            else:
+            elif kind > PICTURE:
                 kind = SPACE if kind == _INVISIBLE else SYMBOL
         if max(kind, previous) <= BREAK:
             previous = kinds[count - 1] = max(kind, previous)
         else:
             put(kinds, count, kind)
             put(codes, count, code)
-            put(offsets, count, at)
+            put(offsets, count, start)
             count, previous = count + 1, kind
-        at = following
+        at = start = following
     if previous > BREAK:
         codes[count], offsets[count] = 0x20, at
         count += 1
@@ -180,6 +219,14 @@ def _has_line_feed(data: U8, start: int, end: int) -> bool:
 
 
 @inlined
-def _follows_joiner(data: U8, at: int) -> bool:
-    """U+200D makes one picture of two emoji."""
-    return at >= 3 and data[at - 1] == 0x8D and data[at - 2] == 0x80 and data[at - 3] == 0xE2
+def _may_wrap(text: Characters, at: int) -> bool:
+    return is_unspaced(text.kinds[at]) | bool(text.codes[at] == _HYPHEN)
+
+
+@inlined
+def _extends(text: Characters, count: int, data: U8, at: int, point: int) -> bool:
+    """U+200D makes one picture of two, and two regional letters are one flag."""
+    if _FIRST_FLAG <= point <= _LAST_FLAG:
+        return bool(_FIRST_FLAG <= text.codes[count - 1] <= _LAST_FLAG)
+    joined = at >= 3 and data[at - 1] == 0x8D and data[at - 2] == 0x80 and data[at - 3] == 0xE2
+    return joined and bool(text.kinds[count - 1] >= SYMBOL)

@@ -12,6 +12,7 @@ from hmmcore.model.parts.splitting import LITERAL, Expansions
 from hmmcore.splitting.characters import BREAK, SPACE, UPPER, WRAP, Characters
 from hmmcore.splitting.pieces import END, START, cell, is_blank
 from hmmcore.text.batch import Batch, Tokens
+from hmmcore.text.spelling.forms import INVISIBLE
 
 #: The rule of a token that is one word.
 WHOLE = -1
@@ -76,6 +77,21 @@ def with_plain_spaces(batch: Batch, text: Characters, inner: I32) -> Batch:
     return batch
 
 
+def wraps_inside(text: Characters, units: I32) -> I64:
+    """The line breaks of the words that were broken with a hyphen."""
+    wraps = np.flatnonzero(text.codes == WRAP)
+    if len(wraps):
+        wraps = wraps[units[units[:, START].searchsorted(wraps, "right") - 1, END] > wraps]
+    return wraps
+
+
+def without_broken_lines(batch: Batch, text: Characters, places: I64) -> Batch:
+    """Respell the words that hold the line breaks at these characters, without their hyphens."""
+    assert batch.tokens is not None
+    owners = batch.tokens.spans[:, 0].searchsorted(text.offsets[places], "right") - 1
+    return batch.respelt(batch.tokens.words[owners], rf"[-‐‑][{INVISIBLE}]*{_WHITE_SPACE}+", "")
+
+
 @inlined
 def _slice_of(rule_words: I32, row: int, start: int, end: int) -> tuple[int, int]:
     first, last = rule_words[row, 0], rule_words[row, 1]
@@ -90,7 +106,8 @@ def _fits(text: Characters, rule_words: I32, rows: tuple[int, int], start: int, 
             return False
     for row in range(rows[0], rows[1]):
         first, last = _slice_of(rule_words, row, start, end)
-        if rule_words[row, 0] != LITERAL and not start <= first < last <= end:
+        spelt = start <= first < last <= end and text.offsets[first] < text.offsets[last]
+        if rule_words[row, 0] != LITERAL and not spelt:
             return False
     return True
 

@@ -1,12 +1,13 @@
 """The splitter. It has no word list or rule for one language: the model stands in for both."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from hmmcore.errors import InputError
-from hmmcore.kernels.compiled import I32, I64, Bools
+from hmmcore.kernels.arrays import as_array
+from hmmcore.kernels.compiled import I32, I64
 from hmmcore.model.model import Model
 from hmmcore.model.parts.splitting import Splitting
 from hmmcore.splitting.characters import (
@@ -19,12 +20,22 @@ from hmmcore.splitting.deciding.ends import find_ends
 from hmmcore.splitting.deciding.gaps import cuts_by, gap_questions, tokens_of
 from hmmcore.splitting.deciding.linear import Judge, Questions
 from hmmcore.splitting.deciding.readings import RuleFinder, reading_questions
+from hmmcore.splitting.given.ends import settle_ends
+from hmmcore.splitting.given.lines import break_meant_lines
+from hmmcore.splitting.given.words import are_listed, index_of_words, keep_whole
 from hmmcore.splitting.pieces import END, MARGIN, PROFILE, START, room_for
 from hmmcore.splitting.proposing.compounds import join_known_words
 from hmmcore.splitting.proposing.habits import Habits
 from hmmcore.splitting.proposing.units import SEVERAL_WORDS, find_units
 from hmmcore.splitting.sections import WINDOW, forced_cuts
-from hmmcore.splitting.spelling_out import WHOLE, Rules, spell_out, with_plain_spaces
+from hmmcore.splitting.spelling_out import (
+    WHOLE,
+    Rules,
+    spell_out,
+    with_plain_spaces,
+    without_broken_lines,
+    wraps_inside,
+)
 from hmmcore.text.batch import Batch
 
 _MAX_BYTES = 2**30
@@ -48,7 +59,7 @@ def units_of(text: Characters, habits: Habits) -> tuple[I32, Questions, bool]:
 
 
 class Splitter(NamedTuple):
-    """Threads may share one."""
+    """Threads may share one. `listed` finds the words that stay whole, if the user gave any."""
 
     habits: Habits
     gaps: Judge
@@ -56,10 +67,12 @@ class Splitter(NamedTuple):
     readings: Judge
     finder: RuleFinder
     rules: Rules
+    listed: I64 | None = None
 
     @classmethod
-    def of(cls, model: Model) -> "Splitter":
-        return cls.made(Habits.of(model.lexicon.words, model.lexicon.usual[:, 0]), model.splitting)
+    def of(cls, model: Model, whole: Collection[str] = ()) -> "Splitter":
+        made = cls.made(Habits.of(model.lexicon.words, model.lexicon.usual[:, 0]), model.splitting)
+        return made._replace(listed=index_of_words(whole)) if whole else made
 
     @classmethod
     def untrained(cls, words: bytes = b"") -> "Splitter":
@@ -68,10 +81,9 @@ class Splitter(NamedTuple):
 
     @classmethod
     def made(cls, habits: Habits, learned: Splitting) -> "Splitter":
-        judges = map(Judge.of, (learned.gaps, learned.ends, learned.readings))
-        return cls._make(
-            (habits, *judges, RuleFinder.of(learned.expansions), Rules.of(learned.expansions))
-        )
+        gaps, ends, readings = map(Judge.of, (learned.gaps, learned.ends, learned.readings))
+        rules = learned.expansions
+        return cls(habits, gaps, ends, readings, RuleFinder.of(rules), Rules.of(rules))
 
     def sentences(self, text: str, sentence_per_line: bool = False) -> list[list[str]]:
         return self.split(encoded(text), sentence_per_line).word_lists()
@@ -87,33 +99,44 @@ class Splitter(NamedTuple):
 
         Args:
             breaks: its `forced_cuts`, if it is not one whole text.
-            strict: whether to refuse a sentence in a script that the model cannot split.
+            strict: whether to refuse a text that is mostly in a script that the model cannot split.
         """
         if len(data) > _MAX_BYTES:
             raise InputError("this text is longer than 1 GB. Pass less at a time.")
         habits, breaks = self.habits, forced_cuts(data) if breaks is None else breaks
         text = characters_of(data, sentence_per_line, () if sentence_per_line else breaks)
+        break_meant_lines(data, text)
         units, gaps, foreign = units_of(text, habits)
         cuts = np.empty(len(units), bool)
         cuts_by(text, units, self.gaps.scores(gaps), cuts)
+        if self.listed is not None:
+            keep_whole(self.listed, as_array(data), text, units, cuts)
         tokens = tokens_of(text, habits, units, cuts)
         if sentence_per_line:
             ends = np.append(tokens[1:, START] == tokens[1:, END], True)
         else:
             ends = find_ends(text, habits, tokens, self.ends)
+            settle_ends(text, tokens, ends)
         if foreign and strict:
-            self._check_scripts(data, text, tokens, ends)
-        batch = spell_out(data, text, tokens, ends, self.rules, self._rules_for(text, tokens))
+            self._check_scripts(data, text, tokens)
+        chosen = self._rules_for(text, tokens)
+        if self.listed is not None:
+            chosen[are_listed(self.listed, as_array(data), text, tokens)] = WHOLE
+        batch = spell_out(data, text, tokens, ends, self.rules, chosen)
+        if len(broken := wraps_inside(text, units)):
+            batch = without_broken_lines(batch, text, broken)
         inner = units[np.flatnonzero(~cuts), END]
         return with_plain_spaces(batch, text, inner) if len(inner) else batch
 
-    def split_each(self, texts: Sequence[bytes], sentence_per_line: bool) -> tuple[Batch, I64]:
+    def split_each(
+        self, texts: Sequence[bytes], sentence_per_line: bool, strict: bool = False
+    ) -> tuple[Batch, I64]:
         """The sentences of many texts at once, and where each text starts in the batch's data."""
         starts = np.cumsum([0, *(len(text) + len(_BETWEEN_TEXTS) for text in texts)])
         long = np.flatnonzero(np.diff(starts) > WINDOW).tolist()
         breaks = [starts[n] + cut for n in long for cut in forced_cuts(texts[n])]
         try:
-            return self.split(_BETWEEN_TEXTS.join(texts), sentence_per_line, breaks), starts
+            return self.split(_BETWEEN_TEXTS.join(texts), sentence_per_line, breaks, strict), starts
         except UnsegmentedError as error:
             error.text = int(starts.searchsorted(error.offset, "right")) - 1
             raise
@@ -129,14 +152,12 @@ class Splitter(NamedTuple):
             chosen[readings.tokens[order]] = self.finder.rules[readings.entries[order]]
         return chosen
 
-    def _check_scripts(self, data: bytes, text: Characters, tokens: I32, ends: Bools) -> None:
-        """Refuse a sentence that is mostly unknown runs of a script that the model cannot split."""
+    def _check_scripts(self, data: bytes, text: Characters, tokens: I32) -> None:
+        """Refuse a text that is mostly unknown runs of a script that the model cannot split."""
         sizes, kinds = tokens[:, END] - tokens[:, START], text.kinds[tokens[:, START]].astype(int)
         foreign = (kinds >= UNSPACED) & (kinds < STOP) & (self.habits.scripts >> kinds & 1 == 0)
-        foreign &= (sizes >= SEVERAL_WORDS) & (tokens[:, PROFILE] == 0)
-        sentences: I64 = np.cumsum(ends) - ends
-        mostly = 2 * np.bincount(sentences, sizes * foreign) > np.bincount(sentences, sizes + 1)
-        if (refused := foreign & mostly[sentences]).any():
+        refused = foreign & (sizes >= SEVERAL_WORDS) & (tokens[:, PROFILE] == 0)
+        if 2 * sizes[refused].sum() > (sizes + (sizes > 0)).sum():
             offset = int(text.offsets[tokens[refused.argmax(), START]])
             example = data[offset : offset + 36].decode(errors="ignore").split()[0]
             error = UnsegmentedError(

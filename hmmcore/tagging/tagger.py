@@ -37,6 +37,7 @@ class Tagger:
         self.tags = model.tags
         self.lexicon = None if lexicon is None else UserLexicon.of(lexicon)
         allowed = self.lexicon.numbered(model.tags) if self.lexicon else {}
+        self._listed = list(allowed)
         self._engine = Engine(model, allowed)
         #: Tags a `Batch` of any size.
         self.decode = self._engine.decode
@@ -52,7 +53,7 @@ class Tagger:
 
     @cached_property
     def splitter(self) -> Splitter:
-        return Splitter.of(self.model)
+        return Splitter.of(self.model, self._listed)
 
     @cached_property
     def annotator(self) -> Annotator:

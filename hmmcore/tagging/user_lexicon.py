@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import BinaryIO, NamedTuple, TypeAlias
 
 from hmmcore.errors import InputError
-from hmmcore.text.spelling import plain
+from hmmcore.text.spelling.forms import counted
 from hmmcore.text.tagset import no_such_tag
 
 LexiconSource: TypeAlias = "UserLexicon | Mapping[str, Collection[str]] | str | os.PathLike[str]"
@@ -26,7 +26,7 @@ class _Entry(NamedTuple):
 
     @property
     def plain_word(self) -> str:
-        return plain(self.word.encode()).decode()
+        return counted(self.word.encode()).decode()
 
 
 @dataclass(frozen=True)

@@ -111,7 +111,7 @@ class Batch:
         tiled = (spelt == spans[:, 1] - spans[:, 0]) & np.logical_and.reduceat(inside, starts[:-1])
         return np.where(tiled.repeat(sizes)[:, None], self.words, places)
 
-    def respelt(self, chosen: I64, pattern: str, replacement: str) -> "Batch":
+    def respelt(self, chosen: I32 | I64, pattern: str, replacement: str) -> "Batch":
         """With a regular expression replaced in some words."""
         if not len(chosen):
             return self

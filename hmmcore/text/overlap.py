@@ -10,7 +10,8 @@ from hmmcore.kernels.compiled import I64
 from hmmcore.kernels.hashing import mixed
 from hmmcore.kernels.vocabulary import Vocabulary
 from hmmcore.text.batch import Batch
-from hmmcore.text.spelling import keys_of, plain
+from hmmcore.text.spelling.forms import plain
+from hmmcore.text.spelling.letters import keys_of
 
 # Any two texts share short sentences. Of those with 8 words, the splits of one treebank share up
 # to 0.5%, which are forms and signatures.

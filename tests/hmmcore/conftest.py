@@ -9,7 +9,7 @@ from hmmcore.decoding.words import emissions
 from hmmcore.kernels.arrays import key_of
 from hmmcore.kernels.vocabulary import pack
 from hmmcore.model.guess import Scratch
-from hmmcore.text.spelling import CASE_SHIFT, LONG, keys_of, spell
+from hmmcore.text.spelling.letters import CASE_SHIFT, LONG, keys_of, spell
 
 
 @pytest.fixture(scope="session")

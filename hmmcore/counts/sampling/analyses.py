@@ -74,7 +74,7 @@ class AnalysisCounter:
             return keys
         gaps = np.zeros_like(batch.words)
         fields = np.stack([batch.words, tags, *(batch.layers.get(n, gaps) for n in LAYERS)])
-        size = int((fields[..., 1] - fields[..., 0]).sum(dtype=np.int64)) + WIDTH * len(keys)
+        size = int((fields[..., 1] - fields[..., 0]).sum(dtype=np.int64)) + (WIDTH + 1) * len(keys)
         out, spans = np.empty(size, np.uint8), np.zeros_like(batch.words)
         bundled = np.zeros(len(keys), bool)
         size = _write(as_array(batch.data), fields, batch.sentences, out, spans, bundled)
@@ -99,7 +99,7 @@ def _hash_all(records: U8, spans: I32, keys: I64) -> None:
 
 @kernel
 def _write(data: U8, fields: I32, sentences: I32, out: U8, spans: I32, bundled: Bools) -> int:
-    """Only a sentence that has features somewhere means by `_` that a word has none."""
+    """Only a sentence that has features somewhere means by `_` or a gap that a word has none."""
     size = 0
     for sentence in range(len(sentences) - 1):
         words, given = range(sentences[sentence], sentences[sentence + 1]), 0
@@ -114,8 +114,11 @@ def _write(data: U8, fields: I32, sentences: I32, out: U8, spans: I32, bundled: 
         for word in words:
             spans[word, 0] = size
             for column in range(WIDTH):
-                if column != _FEATS or given >> _FEATS & 1:
-                    size = append(out, size, data, fields[column, word, 0], fields[column, word, 1])
+                start, end = fields[column, word, 0], fields[column, word, 1]
+                if column != _FEATS or (given >> _FEATS & 1 and end > start):
+                    size = append(out, size, data, start, end)
+                elif given >> _FEATS & 1:
+                    out[size], size = _BLANK, size + 1
                 out[size] = FIELD
                 size += 1
             spans[word, 1], bundled[word] = size - 1, given != 1 << _LEMMA

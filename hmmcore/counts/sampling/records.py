@@ -32,6 +32,7 @@ _NUMBER = re.compile(rb"\d+")
 _SHORT_ID = 3
 _LONGEST = 1 << 13
 _OWN_BITS = (1 << 48) - 1
+_SIGN = -(1 << 63)
 
 
 class _Text(NamedTuple):
@@ -46,10 +47,11 @@ class _Text(NamedTuple):
     keys: I64
 
 
-def records_of(batch: Batch, keys: I64, most_hash: int) -> tuple[bytes, I64, I32]:
-    """The packed records that are short enough and within a hash, with their hashes and sizes.
+def records_of(batch: Batch, keys: I64, most_hashes: I64) -> tuple[bytes, I64, I32]:
+    """The packed records that are short enough and may be sampled, with their hashes and sizes.
 
     `keys` has those of the words' analyses. Loose sentences without any teach nothing.
+    `most_hashes` has the limit for those, and then for the others.
     """
     count, tokens = batch.sentence_count, batch.tokens or Tokens.apart(batch.words)
     marks, ids = np.full(count, _LOOSE), np.zeros((count, 2), np.int32)
@@ -58,7 +60,7 @@ def records_of(batch: Batch, keys: I64, most_hash: int) -> tuple[bytes, I64, I32
     out = np.empty(2 * len(batch.data) + (_KEY_BYTES + 3) * len(keys) + 3 * count + 16, np.uint8)
     hashes, sizes = np.empty(count, np.int64), np.empty(count, np.int32)
     text = _Text(as_array(batch.data), batch.words, batch.sentences, tokens, marks, ids, keys)
-    size, count = _write(text, most_hash, out, hashes, sizes)
+    size, count = _write(text, most_hashes, out, hashes, sizes)
     return out[:size].tobytes(), hashes[:count], sizes[:count]
 
 
@@ -125,7 +127,7 @@ def _append_keys(keys: I64, out: U8, size: int) -> int:
 
 
 @kernel
-def _write(text: _Text, most_hash: int, out: U8, hashes: I64, sizes: I32) -> tuple[int, int]:
+def _write(text: _Text, most_hashes: I64, out: U8, hashes: I64, sizes: I32) -> tuple[int, int]:
     data, words, sentences, (spans, firsts, glued), marks, ids, keys = text
     size = count = token = 0
     for sentence in range(len(sentences) - 1):
@@ -145,9 +147,13 @@ def _write(text: _Text, most_hash: int, out: U8, hashes: I64, sizes: I32) -> tup
         # IDs that differ only in their last digit lead alike, so neighbours are sampled together.
         own = hash_bytes(out, start, size)
         lead = hash_bytes(out, start, body - 2) if body - start > _SHORT_ID + 1 else own
-        hashes[count] = lead & ~_OWN_BITS | own & _OWN_BITS
-        teaches = keyed or marks[sentence] != _LOOSE
-        if hashes[count] <= most_hash and length <= _LONGEST and teaches:
+        runs = marks[sentence] != _LOOSE
+        hashes[count] = (lead & ~_OWN_BITS | own & _OWN_BITS) & ~_SIGN | (0 if runs else _SIGN)
+        if (
+            hashes[count] <= most_hashes[1 if runs else 0]
+            and length <= _LONGEST
+            and (keyed or runs)
+        ):
             out[size] = END
             size, count = size + 1, count + 1
         else:

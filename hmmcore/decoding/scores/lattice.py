@@ -11,8 +11,8 @@ from hmmcore.kernels.intrinsics import address_of, item, pick, prefetch
 TAG, EMISSION, WORD_ROW, CLASS_ROW, CODE_ROW, CODE = range(6)
 CANDIDATE_SIZE = 6
 # An entry has a word's first candidate, their number and their coverage, once for inside a sentence
-# and once for its opening, and then whether training saw the word.
-INSIDE, OPENING, KNOWN = 0, 3, 6
+# and once for its opening, then whether training saw the word, and what `caseless` needs of it.
+INSIDE, OPENING, KNOWN, CASING = 0, 3, 6, 7
 ENTRY_SIZE = 8
 # Coverage is the candidates' part of the word's probability, out of this.
 FULL_COVERAGE = 1 << 24

@@ -11,7 +11,7 @@ from hmmcore.kernels.compiled import I32, I64
 from hmmcore.kernels.hashing import index_of, mixed
 from hmmcore.model.model import Model
 from hmmcore.model.rows import Backoff, Rows
-from hmmcore.text.spelling import CASE_SHIFT, LONG
+from hmmcore.text.spelling.letters import CASE_SHIFT, LONG
 
 
 class Sequences(NamedTuple):

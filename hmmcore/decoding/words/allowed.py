@@ -8,7 +8,8 @@ import numpy as np
 from hmmcore.kernels.compiled import F32, I64, inlined
 from hmmcore.kernels.hashing import index_of
 from hmmcore.kernels.vocabulary import pack
-from hmmcore.text.spelling import keys_of, plain
+from hmmcore.text.spelling.forms import plain
+from hmmcore.text.spelling.letters import keys_of
 
 # An allowed tag that the model rules out altogether still gets this share.
 _LEAST_SHARE = 1e-12
@@ -27,9 +28,11 @@ class Allowed(NamedTuple):
     tags: I64
 
     @classmethod
-    def of(cls, words: Mapping[str, Collection[int]], tag_count: int) -> "Allowed":
+    def of(
+        cls, words: Mapping[str, Collection[int]], tag_count: int, kept: frozenset[str]
+    ) -> "Allowed":
         """Words that have one plain form pool their tags. Each needs at least one."""
-        keys = keys_of(plain(pack(word.encode() for word in words))).exact.tolist()
+        keys = keys_of(plain(pack(word.encode() for word in words), kept)).exact.tolist()
         pooled: dict[int, set[int]] = {}
         for key, tags in zip(keys, words.values(), strict=True):
             pooled.setdefault(key, set()).update(tags)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from hmmcore.decoding.scores.lattice import (
+    CASING,
     CLASS_ROW,
     CODE,
     CODE_ROW,
@@ -17,13 +18,14 @@ from hmmcore.decoding.scores.lattice import (
 from hmmcore.decoding.scores.sparse import SCALE
 from hmmcore.decoding.scores.tables import BASE, CODE_BASE, LEFTOVER
 from hmmcore.decoding.words.allowed import Allowed, restrict
-from hmmcore.decoding.words.emissions import Emissions, add_opening_shares, tag_shares
+from hmmcore.decoding.words.caseless import TWIN_SHIFT, casing_of
+from hmmcore.decoding.words.emissions import Emissions, add_opening_shares, as_read, tag_shares
 from hmmcore.kernels.arrays import FIELD_BITS
 from hmmcore.kernels.compiled import F32, I32, U8, fixed_types, inlined, kernel
 from hmmcore.kernels.hashing import ABSENT, expect, find, mix
 from hmmcore.kernels.intrinsics import pick
 from hmmcore.model.guess import Scratch
-from hmmcore.text.spelling import CASE_SHIFT, Spelling, class_of, code_of, spell
+from hmmcore.text.spelling.letters import CASE_SHIFT, LOWER, Spelling, class_of, code_of, spell
 
 _ANY_SHARE = 1e-30
 
@@ -61,12 +63,13 @@ def _write_candidates(
     finder, rows = emissions.row_index
     for number in range(count):
         expect(finder, mix(word.folded, out[number, TAG]))
-    word_class, covered = class_of(word, scratch.letters), 0.0
+    case = emissions.small_case if word.case == LOWER else word.case
+    word_class, covered = class_of(word, scratch.letters, case), 0.0
     for number in range(count):
         tag = out[number, TAG]
         own = find(finder, mix(word.folded, tag))
         by_ending = find(finder, mix(0, word_class << FIELD_BITS | tag))
-        by_case = find(finder, mix(0, word.case << CASE_SHIFT << FIELD_BITS | tag))
+        by_case = find(finder, mix(0, case << CASE_SHIFT << FIELD_BITS | tag))
         shared = pick(by_ending == ABSENT, by_case, by_ending)
         log_ratio = np.log(shares[tag]) - scoring.log_priors[tag]
         leftover = rows[own, LEFTOVER] + rows[shared, LEFTOVER]
@@ -88,19 +91,26 @@ def describe(
     candidates: I32,
     used: int,
     entries: I32,
+    first: int,
 ) -> tuple[int, int, int]:
-    """Append the candidates of packed words while there is room, and fill their `entries`.
+    """Append the candidates of packed words while there is room. Fill `entries` from `first` on.
 
     `fixed` is empty, or has the one tag that each word must take. Returns how many words and bytes
     were read, and how many candidates there now are.
     """
     number = at = count = 0
+    entries = entries[first:]
     coverage = 0.0
     while at < len(text) and used + 2 * emissions.scoring.most_candidates < len(candidates):
         word = spell(text, at, scratch.letters)
         expect(emissions.finder, word.exact)
-        entries[number, KNOWN] = tag_shares(emissions, text, word, scratch)
-        listed = find(allowed.finder, word.exact)
+        at, listed = word.end + 1, find(allowed.finder, word.exact)
+        entries[number, KNOWN] = known = find(emissions.finder, word.exact) != ABSENT
+        # What the user says of a word holds in any sentence, so such a word is its own twin.
+        twin = (first + number + 1) * (listed != ABSENT)
+        entries[number, CASING] = casing_of(word, emissions.guesser.relatives) | twin << TWIN_SHIFT
+        word = as_read(emissions, text, word, known, scratch)
+        tag_shares(emissions, text, word, scratch)
         row = fixed[number] if len(fixed) else allowed.first_word + listed
         restricted = len(fixed) > 0 or listed != ABSENT
         for place in range(INSIDE, OPENING + 1, OPENING):
@@ -114,5 +124,4 @@ def describe(
             entries[number, place], entries[number, place + 1] = used - count, count
             entries[number, place + 2] = coverage * FULL_COVERAGE
         number += 1
-        at = word.end + 1
     return number, at, used

@@ -10,14 +10,18 @@ from hmmcore.kernels.hashing import ABSENT, find, index_of
 from hmmcore.model.features import Relatives, other_casing
 from hmmcore.model.guess import Guesser, Scratch, guess_shares
 from hmmcore.model.model import Model
-from hmmcore.model.parts.tagging import Scoring
+from hmmcore.model.parts.tagging import Caseless, Scoring
 from hmmcore.model.rows import Rows
-from hmmcore.text.spelling import (
+from hmmcore.text.spelling.letters import (
     CAPITALISED,
+    CASELESS,
+    LOWER,
     UPPER,
     Keys,
     Spelling,
     ending_key,
+    name_end,
+    spell_part,
 )
 
 
@@ -29,6 +33,7 @@ class Emissions(NamedTuple):
         ending_finder: finds one of the paper's endings, whose rows start at `ending_rows`.
         ending_length: 0 if the guess stands in for them.
         starts, tags, counts: row r has the cells from `starts[r]`.
+        small_case: whose classes a word in small letters belongs to.
     """
 
     finder: I64
@@ -41,10 +46,12 @@ class Emissions(NamedTuple):
     guesser: Guesser
     row_index: RowIndex
     scoring: Scoring
+    small_case: int
 
     @classmethod
-    def of(cls, model: Model, keys: Keys, index: RowIndex) -> "Emissions":
-        counts, ending_keys, ending_length = model.lexicon.counts, np.empty(0, np.int64), 0
+    def of(cls, model: Model, words: Model | Caseless, keys: Keys, index: RowIndex) -> "Emissions":
+        """With the lexicon and the guess of `words`, whose `keys` these are."""
+        counts, ending_keys, ending_length = words.lexicon.counts, np.empty(0, np.int64), 0
         if model.endings is not None:
             ending_keys, rows, ending_length = model.endings
             counts = Rows(*map(np.concatenate, zip(counts, rows, strict=True)))
@@ -56,9 +63,10 @@ class Emissions(NamedTuple):
             counts.starts(),
             counts.columns,
             counts.values,
-            Guesser.of(model.guess, Relatives.of(model.lexicon, keys), len(model.tags)),
+            Guesser.of(words.guess, Relatives.of(words.lexicon, keys), len(model.tags)),
             index,
             model.scoring,
+            LOWER if words is model else CASELESS,
         )
 
 
@@ -69,8 +77,17 @@ def _add_counts(emissions: Emissions, row: int, weight: float, shares: F32) -> N
 
 
 @inlined
-def tag_shares(emissions: Emissions, text: U8, word: Spelling, scratch: Scratch) -> bool:
-    """Make `scratch.shares` proportional to P(tag | word). Returns if training saw the word.
+def as_read(
+    emissions: Emissions, text: U8, word: Spelling, known: bool, scratch: Scratch
+) -> Spelling:
+    """The word, or for a new name that ends in digits its letters alone."""
+    end = 0 if known or not emissions.scoring.reads_names else name_end(text, word, scratch.letters)
+    return spell_part(text, word.start, end, scratch.letters) if end else word
+
+
+@inlined
+def tag_shares(emissions: Emissions, text: U8, word: Spelling, scratch: Scratch) -> None:
+    """Make `scratch.shares` proportional to P(tag | word).
 
     They are the word's counts plus the guess, or in the paper its own counts or its ending's.
     """
@@ -87,7 +104,6 @@ def tag_shares(emissions: Emissions, text: U8, word: Spelling, scratch: Scratch)
             row = len(emissions.starts) - 2 if row == ABSENT else emissions.ending_rows + row
     if row != ABSENT:
         _add_counts(emissions, row, 1.0, scratch.shares)
-    return known
 
 
 @inlined

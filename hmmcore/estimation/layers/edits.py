@@ -12,11 +12,13 @@ from hmmcore.kernels.compiled import I32, I64, U8, U16
 from hmmcore.kernels.hashing import mixed
 from hmmcore.kernels.vocabulary import pack
 from hmmcore.layers.lemmas.rules import BY_LETTER, BY_TAIL, LONGEST_CUT
-from hmmcore.text.spelling import keys_of
+from hmmcore.text.spelling.letters import keys_of
 
 _MOST_BY_TAIL, _MOST_BY_LETTER = 6, 4
 # A bundle's reach covers this share of its words, among which its tag's count as so many.
 _REACHED, _TAG_WEIGHT = 0.993, 10
+# One odd word, such as `went`, must not teach that first letters may go.
+_LEAST_WITH_HEAD = 4
 _LEVELS = (1, 2, 3, 6, 20, 100)
 
 
@@ -57,7 +59,7 @@ def rules_of(edits: Iterable[Edit], affixes: list[str]) -> tuple[I64, I32]:
         (edit, is_exact, count)
         for is_exact, some in ((True, counts), (False, by_letter))
         for edit, count in sorted(some.items(), key=lambda each: (-each[1], each[0]))
-        if is_exact or count > 1
+        if count >= (_LEAST_WITH_HEAD if edit.head or edit.new_head else 1 if is_exact else 2)
     ]
     taken, chosen = collections.Counter[tuple[str, str, bool]](), []
     for edit, is_exact, count in ranked:

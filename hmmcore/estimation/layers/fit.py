@@ -11,7 +11,7 @@ from hmmcore.layers.bundles.tables import Words
 from hmmcore.model.features import Relatives
 from hmmcore.model.parts.layers import Layers
 from hmmcore.model.parts.tagging import Lexicon
-from hmmcore.text.spelling import keys_of
+from hmmcore.text.spelling.letters import keys_of
 
 
 def fit_layers(counts: Counts, lexicon: Lexicon, tags: Sequence[str]) -> Layers | None:

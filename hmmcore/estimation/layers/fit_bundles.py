@@ -23,7 +23,7 @@ from hmmcore.layers.bundles.words import (
 )
 from hmmcore.model.parts.layers import STEP, Bundles
 from hmmcore.model.rows import Rows
-from hmmcore.text.spelling import spell
+from hmmcore.text.spelling.letters import spell
 
 _FOLDS = 10
 _RECIPE = Recipe(

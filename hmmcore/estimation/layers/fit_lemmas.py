@@ -35,7 +35,8 @@ from hmmcore.layers.lemmas.rules import (
 )
 from hmmcore.layers.lemmas.writing import append_lemma, describe_casings, read_letters
 from hmmcore.model.parts.layers import IRREGULAR, LONGEST, MOST_ITEMS, NO_LEMMA, REGULAR, Lemmas
-from hmmcore.text.spelling import MAX_LETTERS, keys_of, spell
+from hmmcore.text.spelling.forms import counted, is_dotless, small
+from hmmcore.text.spelling.letters import MAX_LETTERS, keys_of, spell
 
 _FOLDS = 10
 _RECIPE = Recipe(
@@ -44,8 +45,6 @@ _RECIPE = Recipe(
 # Examples are the words seen at most this often with a bundle.
 _RARE, _MOST_EXAMPLES = 4, 50_000
 _MOST_KNOWN = 300_000
-# A corpus has `ı` and `i` as two letters if it has this many of the first for each of the second.
-_DOTLESS_SHARE = 0.05
 
 
 class _Known(NamedTuple):
@@ -72,16 +71,16 @@ def fit_lemmas(inventory: Inventory, words: Words) -> Lemmas:
     table, (cells, lemmas) = inventory.table, _commonest(inventory)
     forms = packed_spans(words.text.tobytes(), words.spans[table.seen.owners()[cells]])
     bundles, counts = table.seen.columns[cells].astype(np.int32), table.seen.values[cells]
-    dotless = forms.count("ı".encode()) > _DOTLESS_SHARE * (forms.count(b"i") + 100)
-    small = _small(lemmas, dotless)
-    hashes, tags = keys_of(small).folded, table.tags[bundles].astype(np.int64)
+    dotless = is_dotless(forms)
+    lowered = small(lemmas, dotless)
+    hashes, tags = keys_of(lowered).folded, table.tags[bundles].astype(np.int64)
     distinct, rows = np.unique(hashes.astype(np.int32), return_inverse=True)
     known = _Known(distinct, rows, tags, keys_of(lemmas).case, counts.astype(np.int64))
 
     keys, short = keys_of(forms), np.diff(spans_of(forms)).ravel() <= MAX_LETTERS
     rare = np.flatnonzero(short & (counts <= max(_RARE, counts.min(initial=np.inf))))
     rare = rare[np.argsort(keys.exact[rare], kind="stable")[:_MOST_EXAMPLES]]
-    texts = (unpack(next(select(each, [rare]))) for each in (_small(forms, dotless), small))
+    texts = (unpack(next(select(each, [rare]))) for each in (small(forms, dotless), lowered))
     edits = [
         edit_between(word.decode(), lemma.decode()) for word, lemma in zip(*texts, strict=True)
     ]
@@ -126,8 +125,10 @@ def fit_lemmas(inventory: Inventory, words: Words) -> Lemmas:
 def _commonest(inventory: Inventory) -> tuple[I64, bytes]:
     """The cells that have a lemma, and the commonest of each, packed. Ties go by spelling."""
     sizes = np.diff(inventory.lemmas).ravel()
-    given, vocabulary = (sizes > 0) & (sizes <= LONGEST), Vocabulary()
-    numbers = vocabulary.intern_packed(packed_spans(inventory.data, inventory.lemmas[given]))
+    given, vocabulary = sizes > 0, Vocabulary()
+    numbers = vocabulary.intern_packed(
+        counted(packed_spans(inventory.data, inventory.lemmas[given]))
+    )
     order = sorted_order(vocabulary.packed())
     pairs, places = np.unique(
         inventory.cells[given] << 32 | order.argsort()[numbers], return_inverse=True
@@ -135,11 +136,6 @@ def _commonest(inventory: Inventory) -> tuple[I64, bytes]:
     pairs = pairs[np.lexsort((-np.bincount(places, inventory.counts[given]), pairs >> 32))]
     cells, firsts = np.unique(pairs >> 32, return_index=True)
     return cells, next(select(vocabulary.packed(), [order[pairs[firsts] & 0xFFFFFFFF]]))
-
-
-def _small(packed: bytes, dotless: bool) -> bytes:
-    text = packed.decode(errors="surrogateescape").replace("İ", "i")
-    return (text.replace("I", "ı") if dotless else text).lower().encode(errors="surrogateescape")
 
 
 class _Gold(NamedTuple):

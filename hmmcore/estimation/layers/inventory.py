@@ -9,17 +9,18 @@ import numpy as np
 from hmmcore.counts.sampling.analyses import Analyses, keys_of_analyses
 from hmmcore.kernels.compiled import I32, I64, U8
 from hmmcore.kernels.vocabulary import Vocabulary, distinct, pack, packed_spans
-from hmmcore.model.parts.layers import ANY, LANES, MOST_BUNDLES, MOST_ITEMS, Bundles
+from hmmcore.model.parts.layers import ANY, LANES, LONGEST, MOST_BUNDLES, MOST_ITEMS, Bundles
 from hmmcore.model.rows import Rows
-from hmmcore.text.spelling import plain
+from hmmcore.text.spelling.forms import plain
 from hmmcore.text.tagset import BLANK, LAYERS, Layer
 
 #: A tag's number, then a value for each of BUNDLED, or "" for ANY.
 _Bundle = tuple[int, str, str, str]
+_TYPO = "Typo=Yes"
 
 
 class Inventory(NamedTuple):
-    """The analyses that have a tag.
+    """The analyses that have a tag, less the misspellings that were seen once.
 
     Attributes:
         layers: those of which the corpus has some value.
@@ -42,8 +43,13 @@ class Inventory(NamedTuple):
 
 def inventory_of(analyses: Analyses, words: bytes, tags: Sequence[str]) -> Inventory:
     data, fields = analyses.fields()
-    tagged = fields[:, 1, 1] > fields[:, 1, 0]
+    # One slip says nothing of the same word in clean text.
+    features, chosen = distinct(data, fields[:, 2 + LAYERS.index("feats")].copy())
+    slips = np.array([*(_TYPO in each.split("|") for each in features), False])[chosen]
+    tagged = (fields[:, 1, 1] > fields[:, 1, 0]) & ~(slips & (analyses.counts == 1))
     fields, counts = fields[tagged], analyses.counts[tagged]
+    # Composing may make a lemma three times as long.
+    fields[np.diff(fields[:, -1]).ravel() > LONGEST // 3, -1] = 0
     given = np.count_nonzero(fields[:, 2:, 1] > fields[:, 2:, 0], axis=0).tolist()
     lexicon = Vocabulary(len(words) // 4 + 1)
     lexicon.intern_packed(words)

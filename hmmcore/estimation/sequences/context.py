@@ -5,14 +5,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmcore.counts.table import BETWEEN, ENDINGS, GAP, LEADING, NEIGHBOURS, PAIRS, Shape, Table
+from hmmcore.counts.table import (
+    BETWEEN,
+    ENDINGS,
+    GAP,
+    LEADING,
+    NEIGHBOURS,
+    PAIRS,
+    ROW_SHIFT,
+    Shape,
+    Table,
+)
 from hmmcore.estimation.sequences.backoff import MAX_ROWS, Smoothed, witten_bell
 from hmmcore.estimation.sequences.pairs import PAIR_WEIGHT, smooth_pairs
 from hmmcore.estimation.sequences.transitions import Bigrams, state_of
 from hmmcore.kernels.arrays import fields_of, key_of
 from hmmcore.kernels.compiled import F64, I64, Bools
 from hmmcore.model.parts.tagging import Context
-from hmmcore.text.spelling import CASE_SHIFT, Keys
+from hmmcore.text.spelling.letters import CASE_SHIFT, CASELESS, UPPER, Keys
 
 
 class Recipe(NamedTuple):
@@ -114,6 +124,12 @@ def _case(word_class: I64) -> I64:
     return word_class >> CASE_SHIFT << CASE_SHIFT
 
 
+def _with_caseless(table: Table) -> Table:
+    cased = table.where(table.row >> CASE_SHIFT <= UPPER)
+    keys = cased.keys + ((CASELESS << CASE_SHIFT) - _case(cased.row) << ROW_SHIFT)
+    return Table.merged([table, Table.summed(keys, cased.values)])
+
+
 def smooth_context(
     tables: Mapping[Shape, Table], commonest: I64, keys: Keys, bigrams: Bigrams, trigrams: Smoothed
 ) -> Levels:
@@ -128,7 +144,7 @@ def smooth_context(
         fields = (state_of(codes, states) for codes in tags)
         return Table.summed(key_of(commonest[table.row], *fields), table.values)
 
-    table = tables[ENDINGS]
+    table = _with_caseless(tables[ENDINGS])
     cases = chain.refine(_one_side(table, _case(table.row), states), [], _CASES)
     cells = _one_side(table, table.row, states)
     endings = chain.refine(

@@ -6,7 +6,7 @@ from hmmcore.counts.table import Table
 from hmmcore.estimation.sequences.backoff import Smoothed
 from hmmcore.kernels.arrays import fields_of, key_of, largest, lookup, matches
 from hmmcore.kernels.compiled import I64
-from hmmcore.text.spelling import LONG
+from hmmcore.text.spelling.letters import LONG
 
 PAIR_WEIGHT = 0.9
 # Added to both the observed and the expected count.

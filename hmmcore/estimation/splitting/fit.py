@@ -23,7 +23,7 @@ from hmmcore.splitting.proposing.habits import Habits, frequent_part
 from hmmcore.splitting.running import running_text
 from hmmcore.splitting.splitter import units_of
 from hmmcore.text.batch import Batch
-from hmmcore.text.spelling import plain
+from hmmcore.text.spelling.forms import plain
 
 _FOLDS = 10
 _GAPS = Recipe(trust=1.0, least_wrong=0.001, most_slots=1 << 20, rate=0.1)

@@ -2,12 +2,14 @@
 
 import numpy as np
 
+from hmmcore.estimation.words.fit_guess import fit_guess
 from hmmcore.kernels.arrays import largest
 from hmmcore.kernels.compiled import F32, F64, I64, U8, U16, Bools, kernel
+from hmmcore.model.features import Relatives
 from hmmcore.model.guess import Guesser, Scratch, guess_shares
-from hmmcore.model.parts.tagging import Lexicon
+from hmmcore.model.parts.tagging import Guess, Lexicon
 from hmmcore.model.rows import Rows
-from hmmcore.text.spelling import spell
+from hmmcore.text.spelling.letters import Keys, spell
 
 LEAST_INFORMATION = 0.05
 CONTEXT_SHARE = 0.05
@@ -24,6 +26,14 @@ def _guess_own_tags(
         for cell in range(starts[number], starts[number + 1]):
             out[cell] = scratch.shares[tags[cell]]
         at = word.end + 1
+
+
+def guess_and_information(
+    lexicon: Lexicon, keys: Keys, totals: I64, tags: int
+) -> tuple[Guess, F64]:
+    relatives = Relatives.of(lexicon, keys)
+    guess = fit_guess(lexicon, relatives, keys, totals, tags)
+    return guess, word_information(lexicon, Guesser.of(guess, relatives, tags), totals)
 
 
 def word_information(lexicon: Lexicon, guesser: Guesser, totals: I64) -> F64:

@@ -11,7 +11,7 @@ from hmmcore.model.model import Model
 from hmmcore.model.parts.tagging import Endings, Lexicon
 from hmmcore.model.rows import Rows
 from hmmcore.settings import Settings
-from hmmcore.text.spelling import ending_keys
+from hmmcore.text.spelling.letters import ending_keys
 
 # A model with these settings holds every count that any other setting of the paper needs.
 ALL_WORDS = Settings("paper", "all")

@@ -10,7 +10,7 @@ from hmmcore.kernels.vocabulary import select
 from hmmcore.model.features import MAX_FEATURES, Relatives, features_of
 from hmmcore.model.parts.tagging import BLOCK, Guess, Lexicon
 from hmmcore.model.rows import Rows
-from hmmcore.text.spelling import MARKS, NO_MARK, Keys, Letters, spell
+from hmmcore.text.spelling.letters import MARKS, NO_MARK, Keys, Letters, spell
 
 RARE = 50
 MAX_EXAMPLES = 50_000

@@ -5,10 +5,11 @@ import numpy as np
 from hmmcore.counts.counts import Counts
 from hmmcore.counts.table import WORDS, Table
 from hmmcore.estimation.words.fit_guess import RARE
-from hmmcore.kernels.compiled import I64, U16
-from hmmcore.kernels.vocabulary import select, sorted_order
+from hmmcore.kernels.compiled import I32, I64, U16
+from hmmcore.kernels.vocabulary import END, Vocabulary, select, sorted_order
 from hmmcore.model.parts.tagging import NO_TAG, Lexicon
 from hmmcore.model.rows import Rows
+from hmmcore.text.spelling.forms import is_dotless, plain, small
 
 RUNNER_UP_SHARE = 0.1
 
@@ -18,25 +19,42 @@ def word_totals(words: Table, count: int) -> I64:
 
 
 def in_model_order(counts: Counts) -> Counts:
-    """The same counts, numbered in a way that does not depend on how they were gathered.
+    """The counts of the plain words, numbered in a way that does not depend on their gathering.
 
     Words go by falling frequency, then spelling. Tags go by how many rare words have them, so that
     the guess's weights crowd into its first block.
     """
     table = counts.table(WORDS)
-    totals = word_totals(table, counts.word_count)
-    by_spelling = sorted_order(counts.words)
-    words = by_spelling[np.argsort(-totals[by_spelling], kind="stable")]
-    rare_types = np.bincount(table.tag[totals[table.row] <= RARE], minlength=len(counts.tags))
+    words, rows, totals = _ranked(counts.words, plain(counts.words), table)
+    rare_types = np.bincount(table.tag[totals[rows[table.row]] <= RARE], minlength=len(counts.tags))
     tags = np.argsort(-rare_types, kind="stable")
     return Counts(
-        next(select(counts.words, [words])),
+        words,
         tuple(counts.tags[tag] for tag in tags),
-        counts.renumbered_tables(np.argsort(words), np.argsort(tags)),
+        counts.renumbered_tables(rows, np.argsort(tags)),
         counts.sentences,
         counts.untagged,
         counts.columns,
     )
+
+
+def in_small_letters(counts: Counts) -> Counts:
+    """The words' counts with all their casings added up, in that order and with its tags."""
+    table = counts.table(WORDS)
+    words, rows, _ = _ranked(counts.words, small(counts.words, is_dotless(counts.words)), table)
+    return Counts(words, counts.tags, {WORDS: table.renumbered(rows)})
+
+
+def _ranked(old: bytes, new: bytes, table: Table) -> tuple[bytes, I64, I64]:
+    """The different `new` forms of words in order, each word's place there, and the totals."""
+    rows: I32 | I64 = np.arange(old.count(END))
+    if new != old:
+        vocabulary = Vocabulary(len(rows) + 1)
+        rows, new = vocabulary.intern_packed(new), vocabulary.packed()
+    totals = np.bincount(rows[table.row], table.values, new.count(END)).astype(np.int64)
+    by_spelling = sorted_order(new)
+    order = by_spelling[np.argsort(-totals[by_spelling], kind="stable")]
+    return next(select(new, [order])), np.argsort(order)[rows], totals[order]
 
 
 def whole_lexicon(counts: Counts) -> Lexicon:

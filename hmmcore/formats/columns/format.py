@@ -15,7 +15,16 @@ from hmmcore.formats.columns.extras import (
     with_headings,
 )
 from hmmcore.formats.columns.layers import ORDER, layer_edits, places_for, read_cells
-from hmmcore.formats.columns.layout import Layout, Row, first_sentence, is_header, layout_of
+from hmmcore.formats.columns.layout import (
+    SETTLING_ROWS,
+    Layout,
+    Row,
+    first_rows,
+    first_sentence,
+    is_header,
+    layout_of,
+    lemma_index,
+)
 from hmmcore.formats.columns.markup import BOUNDARY, DOCUMENT_START, WORDS, line_kind, word_lines
 from hmmcore.formats.conllu.format import Conllu
 from hmmcore.formats.jsonl.format import JsonLines
@@ -84,14 +93,19 @@ class Columns(PlainFormat):
         widths = [len(row.fields) for row in rows]
         return len(rows) > 2 and any(widths.count(n) > 0.9 * len(rows) for n in (2, 3, 4))
 
-    def adapted(self, head: bytes, complete: bool) -> Format | None:
+    def adapted(self, head: bytes, complete: bool, gold: bool) -> Format | None:
         header, rows, ended = first_sentence(head)
         if not ended and not complete:
             return None
         first = head[: head.index(b"\n", rows[-1].offset) + 1] if rows else b""
         if not header and Conllu().fits([row.text for row in rows], ReadOptions()):
             return Conllu(head=first)
-        return Columns(layout_of(header, rows, head), head=first)
+        layout = layout_of(header, rows, head)
+        if gold and not header and layout.width > 2:  # Tagging a pipe cannot wait for more rows.
+            if len(rows := first_rows(head)) < SETTLING_ROWS and not complete:
+                return None
+            layout = layout._replace(lemma=lemma_index(rows, layout.width))
+        return Columns(layout, head=first)
 
     def _shape(self, options: ReadOptions, gold: bool = False) -> _Shape:
         layout = self.layout
@@ -171,13 +185,20 @@ class Columns(PlainFormat):
 
     def filled(self, source: Source, spans: Spans, found: Decoded) -> bytes:
         layout, options, shape = self.layout, source.options, self._shape(source.options)
+        if not layout.names and (unnamed := sorted(found.layers.keys() - {"lemma"})):
+            raise FileFault(
+                0,
+                f"with no header row, a column of {unnamed[0]} could not be told from others. "
+                "Add one such as 'word tag', or pass `output_format='conllu'`.",
+            )
         headed = has_headings(layout, self.head, shape.tag)
         if headed or not layout.names:
             take_in_cells(source.data, spans.slots, headed)
         if found.confidences is None and not found.layers:
             data = super().filled(source, spans, found)
         else:
-            edits = dict(layer_edits(source.data, spans.words, layout, shape.tag, found.layers))
+            place = layout, shape.tag, spans.slots[:, 1]
+            edits = dict(layer_edits(source.data, spans.words, *place, found.layers))
             edits[shape.tag] = tag_edit(source.data, spans, shape.aligned, found)
             data = render_over(source.data, *(edits[index] for index in sorted(edits)))
         if source.offset >= layout.body:
@@ -205,7 +226,9 @@ class Columns(PlainFormat):
         rows = Each([Slices(batch.data, batch.words), *results, "\n"])
         data = render([rows, "\n"], batch.sentences)
         # A first row such as "text POS" is kept from being read as a header by a real one.
-        needs_header = source.offset == 0 and is_header(Row(0, line_from(data, 0)))
+        # Nothing else would say what the columns after the lemmas are.
+        unnamed = found.layers.keys() - {"lemma"} or is_header(Row(0, line_from(data, 0)))
+        needs_header = source.offset == 0 and unnamed
         layers = filter(found.layers.__contains__, ORDER)
         header = "\t".join(["word", "tag", *HEADINGS * source.writing.confidence, *layers])
         return f"{header}\n".encode() + data if needs_header else data

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmcore.formats.columns.layout import Layout
+from hmmcore.formats.parsing.escapes import without_quotes
 from hmmcore.formats.parsing.faults import Fault, quoted
 from hmmcore.formats.parsing.scanning import (
     NEWLINE,
@@ -22,6 +23,7 @@ from hmmcore.kernels.arrays import as_array
 from hmmcore.kernels.compiled import I32, U8, Bools, inlined, kernel
 from hmmcore.kernels.intrinsics import item
 from hmmcore.kernels.vocabulary import distinct
+from hmmcore.text.batch import Batch
 from hmmcore.text.results import Labels, Strings
 from hmmcore.text.tagset import Layer
 
@@ -70,12 +72,18 @@ def places_for(layout: Layout, tag: int, layers: Collection[Layer]) -> dict[int,
 
 
 def layer_edits(
-    data: bytes, words: I32, layout: Layout, tag: int, values: Mapping[Layer, Strings]
+    data: bytes,
+    words: I32,
+    layout: Layout,
+    tag: int,
+    tag_ends: I32,
+    values: Mapping[Layer, Strings],
 ) -> Iterator[tuple[int, Edit]]:
-    """Each with its column. They follow or precede one that puts the `tag` in."""
+    """Each with its column. They follow or precede the edit of the column `tag`."""
     before = 0
     for index, layer in places_for(layout, tag, values).items():
         spans, widths, tabbed = _Cells.of(data, words, layout, index)
+        spans = np.maximum(spans, tag_ends[:, None]) if index > tag else spans
         if index != layout.layer_index(layer) and (taken := spans[:, 0] < spans[:, 1]).any():
             start, end = spans[taken.argmax()].tolist()
             raise Fault(
@@ -93,10 +101,21 @@ def layer_edits(
             Edit(
                 spans[:, 0],
                 spans[:, 1],
-                [Labels(gaps, 2 * missing + tabbed), Slices(*values[layer])],
+                [
+                    Labels(gaps, 2 * missing + tabbed),
+                    Slices(*_quoted_alike(data, words, values[layer])),
+                ],
             ),
         )
         before = index + 1
+
+
+def _quoted_alike(data: bytes, words: I32, values: Strings) -> Strings:
+    """Where a spreadsheet had to quote the word, it must quote such a value too."""
+    rows = np.flatnonzero((without_quotes(data, words)[1] != words).any(axis=1))
+    cells = Batch(values.data, values.spans, np.zeros(1, np.int32))
+    cells = cells.respelt(rows, '"', '""').respelt(rows, '^.*[",;].*$', r'"\g<0>"')
+    return Strings(cells.data, cells.words)
 
 
 def _check_spaces(words: I32, values: Strings) -> None:

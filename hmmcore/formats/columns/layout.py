@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from hmmcore.formats.columns.markup import BOUNDARY, WORDS, kind_of
@@ -13,7 +14,8 @@ _WORD_NAMES = ("word", "words", "token", "tokens", "form", "wordform", "text")
 _PLAIN_NAMES = ("tag", "tags", "pos", "postag", "postags")
 _TAG_SETS, _LABEL_NAMES = ("upos", "xpos"), ("label", "labels")
 _TAG_NAMES = (*_PLAIN_NAMES, *_TAG_SETS, *_LABEL_NAMES)
-_OTHER_NAMES = {"lemma": "lemmas", "feats": "features"}
+SETTLING_ROWS = 60
+_OTHER_NAMES = {"lemma": "lemmas"}
 # A comma or semicolon within or just after the first word, and later a letter, unlike in 1,000.
 _DELIMITED = re.compile(r"(?=[^\t]*$)\S[^\s,;]*[,;][^A-Za-z]*[A-Za-z].*")
 _ALIGNED = re.compile(r"[^\t]+\t+[^\t]+[ \t]*")
@@ -122,19 +124,25 @@ def layout_of(header: Row | None, rows: list[Row], head: bytes) -> Layout:
     # The same gap in every row is an empty column.
     if pairs and len(gaps) > 1:
         return Layout(0, (), 2, True, True)
-    return Layout(0, (), width, tabbed, lemma=_lemma_index(rows, width))
+    return Layout(0, (), width, tabbed, lemma=lemma_index(rows, width))
 
 
-def _lemma_index(rows: list[Row], width: int) -> int | None:
+def first_rows(head: bytes) -> list[Row]:
+    """As many rows of words as settle which column has the lemmas, if the head has them."""
+    return list(islice((row for row in _rows(head) if kind_of(row.text) == WORDS), SETTLING_ROWS))
+
+
+def lemma_index(rows: list[Row], width: int) -> int | None:
     """Most lemmas begin as their words do. Tags of marks do too, so those rows have no say."""
-    lists = [
-        fields for row in rows if len(fields := row.fields) == width and fields[0][:1].isalpha()
-    ]
+    lists = [[each.lower() for each in row.fields] for row in rows if len(row.fields) == width]
+    lists, found = [each for each in lists if each[0][:1].isalpha()], []
     for index in range(1, width if width > 2 else 0):
-        alike = sum(each[index].lower()[:2] in (each[0].lower()[:2], "<u") for each in lists)
-        if alike and 2 * alike >= len(lists) + (index == 1):
-            return index
-    return None
+        alike = sum(each[index][:2] in (each[0][:2], "<u") for each in lists)
+        is_confidence = all(each[index] in ("known", "unknown") for each in lists)
+        if 2 * alike >= len(lists) + (index == 1) and not is_confidence:
+            found.append(index)
+    # Another column may have the words in small letters.
+    return min(found, key=lambda n: all(each[n] == each[0] for each in lists), default=None)
 
 
 def _rows(head: bytes) -> Iterator[Row]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from hmmcore.formats.options import ResultKeys
 from hmmcore.formats.writing.extras import DIGITS
+from hmmcore.text.tagset import LAYERS
 
 Record = dict[str, Any]
 
@@ -22,7 +23,12 @@ def replaced_keys(record: Record, keys: ResultKeys, field: str, written: list[st
         old = record.get(key)
         if old is None or old == [] or key in extras:
             continue
-        if key in keys.extras or not _lines_up(old, words):
+        is_layer = key in map(keys.of_layer, LAYERS)
+        if (
+            key in keys.extras
+            or not _lines_up(old, words)
+            or (is_layer and not _is_our_layer(record, keys, old))
+        ):
             remedy = "another `tags_field`" if key == keys.tags else kept_apart(field, keys)
             raise ValueError(
                 f"{key!r} already holds something else than an earlier result, and "
@@ -45,6 +51,13 @@ def kept_apart(field: str, keys: ResultKeys) -> str:
 def list_beside(record: Record, words: list[Any], replaced: list[str]) -> str | None:
     """A member that stays and has an item for each of the words, such as another model's tags."""
     return next((k for k in record if k not in replaced and _lines_up(record[k], words)), None)
+
+
+def _is_our_layer(record: Record, keys: ResultKeys, values: list[Any]) -> bool:
+    """Not if they are no strings, or go with other tags than those that are replaced."""
+    their_tags = keys.lemmas.replace("lemmas", "tags")
+    is_text = all(value is None or type(value) is str for value in values)
+    return is_text and (their_tags == keys.tags or their_tags not in record)
 
 
 def _lines_up(value: Any, words: Any) -> bool:

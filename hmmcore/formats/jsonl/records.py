@@ -25,7 +25,7 @@ from hmmcore.formats.jsonl.fields import (
 from hmmcore.formats.jsonl.members import without
 from hmmcore.formats.jsonl.texts import with_texts
 from hmmcore.formats.options import TEXT, TOKENS, ResultKeys
-from hmmcore.formats.parsing.faults import Fault, quoted
+from hmmcore.formats.parsing.faults import Fault, FileFault, quoted
 from hmmcore.formats.parsing.overwriting import Cells, Claim, first_data
 from hmmcore.formats.writing.extras import texts_field
 from hmmcore.formats.writing.rendering import Each, Field, Numbers, render
@@ -98,6 +98,8 @@ class Records:
             content = record.get(first_key)
             if type(content) is not list:
                 content = record.get(second_key)
+                if content is None and second_key in record and not gold:
+                    content = ""
                 if type(content) not in ((str, list) if options.field else (str,)):
                     raise self._no_content(number, record)
             self.lines.append(number)
@@ -172,9 +174,10 @@ class Records:
 
     def _split(self, texts: list[bytes]) -> tuple[Batch, I64]:
         try:
-            return self.source.splitter().split_each(texts, self.source.options.sentence_per_line)
+            per_line, strict = self.source.options.sentence_per_line, self.source.offset == 0
+            return self.source.splitter().split_each(texts, per_line, strict)
         except UnsegmentedError as error:
-            raise self._fault(self.lines[error.text], str(error)) from None
+            raise FileFault(int(self._line_starts()[self.lines[error.text]]), str(error)) from None
 
     def _filled(
         self,

@@ -35,7 +35,7 @@ class WordTag(TokenLines):
         tagged = [options.separator in token[1:-1] for token in tokens]
         return sum(tagged) > 0.9 * len(tagged)
 
-    def adapted(self, head: bytes, complete: bool) -> Format | None:
+    def adapted(self, head: bytes, complete: bool, gold: bool) -> Format | None:
         if found := _FIRST_SENTENCE.match(head):
             return WordTag(head=found[0])
         return self if complete else None

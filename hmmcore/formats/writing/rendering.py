@@ -96,6 +96,7 @@ def render_over(data: bytes, *edits: Edit) -> bytes:
     lasts = np.append(np.int32(0), edits[-1].ends)
     resumes, fields = lasts[:-1], list[Field]()
     for starts, ends, new in edits:
+        assert (starts >= resumes).all(), "edits overlap"
         fields += [Slices(data, np.stack([resumes, starts], axis=1)), *new]
         resumes = ends
     return render([Each(fields)], np.array([0, len(resumes)], np.int32)) + data[lasts[-1] :]

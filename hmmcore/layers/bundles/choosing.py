@@ -12,7 +12,7 @@ from hmmcore.layers.bundles.words import (
     list_candidates,
     word_features,
 )
-from hmmcore.text.spelling import Spelling, spell
+from hmmcore.text.spelling.letters import Spelling, spell
 
 #: An *entry* is a tagged word's profile, then its first choice, their number and the blocks of
 #: lanes in which they differ.

@@ -10,7 +10,7 @@ from hmmcore.kernels.intrinsics import item, put, put_all
 from hmmcore.layers.bundles.tables import NO_BUNDLE, Chooser, fits, slot_of
 from hmmcore.model.features import other_casing
 from hmmcore.model.parts.layers import LANES
-from hmmcore.text.spelling import Letters, Spelling, hash_letters
+from hmmcore.text.spelling.letters import Letters, Spelling, hash_letters
 
 MOST_FEATURES = 160
 #: How many features say what a candidate was seen with.
@@ -124,7 +124,7 @@ def list_candidates(
         if place < listed:
             own, cased = support[bundle, 0], support[bundle, 1]
             support[bundle, 0] = support[bundle, 1] = 0
-            if count == listed and own + cased < min(_LEAST_SHARE, 1 / listed) * (total + others):
+            if count == listed and own + cased < min(_LEAST_SHARE, 0.5 / listed) * (total + others):
                 continue
         evidence = (
             both(1, _evidence(own, total)),

@@ -3,7 +3,7 @@
 import numpy as np
 
 from hmmcore.kernels.arrays import append, as_array
-from hmmcore.kernels.compiled import I8, I32, I64, U8, fixed_types, inlined, int64, kernel
+from hmmcore.kernels.compiled import I8, I32, I64, U8, fixed_types, inlined, kernel
 from hmmcore.kernels.hashing import ABSENT, find
 from hmmcore.kernels.intrinsics import item
 from hmmcore.kernels.vocabulary import END
@@ -12,7 +12,7 @@ from hmmcore.layers.lemmas.rules import Lemmatizer, Room, describe_edit, list_ed
 from hmmcore.layers.lemmas.writing import append_lemma, describe_casings, read_letters
 from hmmcore.model.features import other_casing
 from hmmcore.model.parts.layers import IRREGULAR, LONGEST, NO_LEMMA
-from hmmcore.text.spelling import MAX_LETTERS, spell
+from hmmcore.text.spelling.letters import MAX_LETTERS, Spelling, spell
 
 
 def lemmas_of(
@@ -38,6 +38,14 @@ def _nearest_cell(lemmatizer: Lemmatizer, chooser: Chooser, word: int, bundle: i
 
 
 @inlined
+def _borrowed(lemmatizer: Lemmatizer, chooser: Chooser, word: Spelling, bundle: int) -> int:
+    """The irregular lemma of the word's other casing, unless only its capitals are odd. Or -1."""
+    cell = _nearest_cell(lemmatizer, chooser, other_casing(word, chooser.words.relatives), bundle)
+    stored: int = item(lemmatizer.cells, cell) - IRREGULAR if cell != ABSENT else -1
+    return -1 if stored >= 0 and lemmatizer.folded[stored] == word.folded else stored
+
+
+@inlined
 def _best(weights: I8, features: I64, count: int) -> int:
     best, most = 0, -(1 << 62)
     for number in range(count if count > 1 else 0):
@@ -56,25 +64,18 @@ def _write(
 ) -> int:
     following = size = 0
     for number in range(len(bundles)):
-        text, word, bundle = words, spell(words, following, room.letters), item(bundles, number)
-        following = word.end + 1
+        word, bundle = spell(words, following, room.letters), item(bundles, number)
+        following, tag = word.end + 1, item(chooser.tags, bundle)
         cell = _nearest_cell(lemmatizer, chooser, find(chooser.words.finder, word.exact), bundle)
-        if cell == ABSENT and word.end - word.start <= MAX_LETTERS:
-            other = other_casing(word, chooser.words.relatives)
-            cell = _nearest_cell(lemmatizer, chooser, other, bundle)
-            if (
-                cell != ABSENT
-                and chooser.words.spans[other, 1] - chooser.words.spans[other, 0] <= LONGEST
-            ):
-                text = chooser.words.text
-                word = spell(text, int64(chooser.words.spans[other, 0]), room.letters)
-        stored, tag = -1, item(chooser.tags, bundle)
+        stored = lemmatizer.cells[cell] - IRREGULAR if cell != ABSENT else -1
         if cell != ABSENT:
-            stored, bundle = lemmatizer.cells[cell] - IRREGULAR, item(chooser.seen, cell)
+            bundle = item(chooser.seen, cell)
+        else:
+            stored = _borrowed(lemmatizer, chooser, word, bundle)
         if stored >= 0:
             start, end = item(lemmatizer.spans, 2 * stored), item(lemmatizer.spans, 2 * stored + 1)
             size = append(out, size, lemmatizer.irregular, start, end)
-        elif read_letters(lemmatizer, text, word, room):
+        elif read_letters(lemmatizer, words, word, room):
             count = list_edits(lemmatizer, word, bundle, room)
             for edit in range(count if count > 1 else 0):
                 describe_edit(word, tag, bundle, room, edit)
@@ -83,7 +84,7 @@ def _write(
             casing = _best(lemmatizer.weights, room.features, count)
             size = append_lemma(lemmatizer, word.length, room, edit, casing, out, size)
         else:
-            size = append(out, size, text, word.start, word.end)
+            size = append(out, size, words, word.start, word.end)
         out[size] = END
         size += 1
     return size

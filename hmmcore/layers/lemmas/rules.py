@@ -11,7 +11,7 @@ from hmmcore.kernels.intrinsics import put_all
 from hmmcore.kernels.vocabulary import END, spans_of
 from hmmcore.model.features import feature_key
 from hmmcore.model.parts.layers import Lemmas
-from hmmcore.text.spelling import MAX_LETTERS, Letters, Spelling, hash_letters
+from hmmcore.text.spelling.letters import MAX_LETTERS, Letters, Spelling, hash_letters, keys_of
 
 LONGEST_CUT, MOST_EDITS, FEATURES = 14, 32, 20
 #: A rule is found by `mix` of one of these and a hash. The first is for the tail that it cuts. The
@@ -34,6 +34,7 @@ class Lemmatizer(NamedTuple):
         letters, starts: affix a is the code points from `starts[a]`, and then a 0.
         heads: has a bit for the first letter, modulo 64, of each head that a rule cuts.
         finder, known: find a key's first rule, and a lemma's `facts`. The last of those is 0.
+        spans, folded: the place and the `Spelling.folded` of each of the `irregular`.
     """
 
     letters: I32
@@ -50,6 +51,7 @@ class Lemmatizer(NamedTuple):
     cells: I32
     irregular: U8
     spans: I32
+    folded: I64
 
     @classmethod
     def of(cls, lemmas: Lemmas) -> "Lemmatizer":
@@ -73,6 +75,7 @@ class Lemmatizer(NamedTuple):
             lemmas.cells,
             as_array(lemmas.irregular),
             spans_of(lemmas.irregular),
+            keys_of(lemmas.irregular).folded,
         )
 
 

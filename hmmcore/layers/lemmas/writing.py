@@ -15,12 +15,19 @@ from hmmcore.layers.lemmas.rules import (
     Room,
     has_tag,
 )
-from hmmcore.text.spelling import MAX_LETTERS, OTHER, UPPER, Spelling, code_point, hash_letters
+from hmmcore.text.spelling.letters import (
+    CAPITALISED,
+    MAX_LETTERS,
+    OTHER,
+    Spelling,
+    code_point,
+    hash_letters,
+)
 
 #: Which capitals a lemma keeps.
-NONE, FIRST, EVERY = range(3)
+NONE, EVERY, FIRST = range(3)
 _I, _DOTLESS, _SIGMA, _FINAL_SIGMA = map(ord, "IıΣς")
-_AT, _SLASH, _BACKSLASH, _DOT, _HASH, _LETTER = b"@/\\.#a"
+_AT, _SLASH, _BACKSLASH, _DOT, _HASH, _LETTER, _ZERO, _NINE = b"@/\\.#a09"
 
 
 @inlined
@@ -29,7 +36,7 @@ def read_letters(lemmatizer: Lemmatizer, text: U8, word: Spelling, room: Room) -
     if word.end - word.start > MAX_LETTERS or word.case == OTHER:
         return False
     (alphabet, lower, heads), at = room.letters, word.start
-    letters = run = 0
+    letters = run = code = 0
     for place in range(word.length):
         point, at = code_point(text, at)
         room.cased[place] = point
@@ -40,10 +47,12 @@ def read_letters(lemmatizer: Lemmatizer, text: U8, word: Spelling, room: Room) -
         heads[place + 1] = mix(heads[place], lower[place])
         is_letter = point >= len(alphabet) or alphabet[lower[place], 1] == _LETTER
         letters, run = letters + is_letter, (run + 1) * is_letter
+        code |= (point != lower[place]) & (_ZERO <= lower[0] <= _NINE)
         is_host = run == 2 and place > 3 and lower[place - 2] == _DOT
         if is_host | (point == _AT) | (point == _SLASH) | (point == _BACKSLASH) | (point == _HASH):
             return False
-    return letters > 0
+    # `1990s` may have an ending, but `0xFF` and `3a4` are codes.
+    return letters > 0 and (letters == run or not _ZERO <= lower[0] <= _NINE) and not code
 
 
 @inlined
@@ -52,8 +61,9 @@ def describe_casings(word: Spelling, tag: int, bundle: int, room: Room, number: 
     edit, capitals = room.edits[number], 0
     for at in range(edit[HEAD], word.length - edit[TAIL]):
         capitals |= (room.cased[at] != room.letters.lower[at]) << (at > 0)
-    # `CARRIES` is never `CARRy`.
-    count = 1 + (capitals > 0) + (capitals > 1 and not (word.case == UPPER and edit[NEW_TAIL]))
+    # `LONDON` may be `London`, but `UNESCO` is not `Unesco` unless the corpus says so.
+    is_name = edit[FACTS] >> CASE_SHIFT & 7 == CAPITALISED + 1
+    count = 1 + (capitals > 0) + (capitals > 1 and is_name)
     for casing in range(count if count > 1 else 0):
         facts, ending = (
             edit[FACTS],
@@ -98,8 +108,10 @@ def append_lemma(
     lemmatizer: Lemmatizer, length: int, room: Room, number: int, casing: int, out: U8, size: int
 ) -> int:
     edit = room.edits[number]
+    # `CARRIES` is never `CARRy`.
+    shouts = edit[NEW_TAIL] != 0 and room.cased[length - 1] != room.letters.lower[length - 1]
     size = _append_affix(lemmatizer, edit[NEW_HEAD], out, size)
     for at in range(edit[HEAD], length - edit[TAIL]):
-        keeps = casing == EVERY or (casing == FIRST and at == 0)
+        keeps = (casing != NONE and at == 0) or (casing == EVERY and not shouts)
         size = _append_letter(out, size, room.cased[at] if keeps else room.letters.lower[at])
     return _append_affix(lemmatizer, edit[NEW_TAIL], out, size)

@@ -14,7 +14,7 @@ LANES = 256
 MOST_ITEMS = 16
 MOST_BUNDLES = 60_000
 #: In bytes, for a lemma or an affix that is stored.
-LONGEST = 256
+LONGEST = 600
 #: The unit of weights.
 STEP = 1 / 16
 #: A value that the corpus did not give.

@@ -7,7 +7,7 @@ import numpy as np
 from hmmcore.kernels.compiled import F32, I32, I64, U16
 from hmmcore.model.rows import Backoff, Rows, count_words, require, require_between
 from hmmcore.settings import MAX_ENDING_LENGTH
-from hmmcore.text.spelling import LONG, MARKS
+from hmmcore.text.spelling.letters import LONG, MARKS
 
 #: The guess keeps weights for this many consecutive tags at a time.
 BLOCK = 16
@@ -137,6 +137,23 @@ class Guess(NamedTuple):
         self.weights.check(len(self.features), -(-tags // BLOCK), np.int8, BLOCK)
 
 
+class Caseless(NamedTuple):
+    """What stands for the lexicon and the guess in a sentence whose case says nothing.
+
+    Attributes:
+        lexicon: of words in small letters, with the counts of all their casings.
+        dotless: whether a small `I` is `ı`.
+    """
+
+    lexicon: Lexicon
+    guess: Guess
+    dotless: bool
+
+    def check(self, tags: int) -> None:
+        self.lexicon.check(tags)
+        self.guess.check(tags)
+
+
 class Scoring(NamedTuple):
     """How a word's shares of the tags become candidates with scores, and scores probabilities.
 
@@ -146,6 +163,7 @@ class Scoring(NamedTuple):
         min_share: a tag below this part of the word's best share is no candidate.
         most_coverage: the most certain that a word's tag is among its candidates.
         sharpness: scales the scores of paths before they are read as log probabilities.
+        reads_names: whether a new word such as `Apollo11` is read by its letters alone.
     """
 
     log_priors: F32
@@ -154,6 +172,7 @@ class Scoring(NamedTuple):
     most_candidates: int
     most_coverage: float
     sharpness: float
+    reads_names: bool = False
 
     def check(self, tags: int) -> None:
         require(self.log_priors, np.float32, tags)

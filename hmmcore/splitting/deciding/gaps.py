@@ -7,7 +7,7 @@ import numpy as np
 from hmmcore.kernels.compiled import I32, I64, U8, U16, Bools, inlined, kernel
 from hmmcore.kernels.hashing import both, three
 from hmmcore.kernels.intrinsics import item, put, put_all
-from hmmcore.splitting.characters import DIGIT, STOP, Characters, is_wordlike
+from hmmcore.splitting.characters import DIGIT, PICTURE, STOP, Characters, is_wordlike
 from hmmcore.splitting.deciding.linear import Questions, situation
 from hmmcore.splitting.pieces import (
     END,
@@ -63,7 +63,8 @@ def _situations(text: Characters, units: I32, cuts: Bools, situations: U16) -> N
         opens = (item(kinds, at - 1) >= STOP) & (not is_wordlike(item(kinds, at - 2)))
         closes = (item(kinds, following - 1) >= STOP) & (not is_wordlike(item(kinds, following)))
         state = 4 * opens + 2 * closes + cuts[unit]
-        put(situations, unit, situation_after(text, units, unit, state))
+        pictured = (item(kinds, at - 1) == PICTURE) | (item(kinds, following - 1) == PICTURE)
+        put(situations, unit, (not pictured) * situation_after(text, units, unit, state))
 
 
 @kernel

@@ -9,6 +9,7 @@ from hmmcore.splitting.characters import (
     STOP,
     UPPER,
     Characters,
+    is_unspaced,
     is_wordlike,
 )
 from hmmcore.splitting.pieces import END, PROFILE, START, cell, is_blank
@@ -29,6 +30,12 @@ _LONGEST_QUOTATION = 1000
 @inlined
 def _is_quote(code: int) -> bool:
     return (code == _QUOTE) | (code == _LEFT_QUOTE) | (code == _RIGHT_QUOTE)
+
+
+@inlined
+def _is_wide(text: Characters, at: int) -> bool:
+    beside = is_unspaced(text.kinds[at - 1]) | is_unspaced(text.kinds[at + 1])
+    return bool(text.codes[at] >= _WIDE) or (beside and bool(text.codes[at] != DOT))
 
 
 @inlined
@@ -121,7 +128,7 @@ def propose_ends(text: Characters, habits: Habits, tokens: I32, ends: Bools, ins
             state = _state_after(text, tokens, state, token)
             if text.kinds[start] >= STOP:
                 inside = _inside_after(text, start, inside)
-                wide = text.codes[start] >= _WIDE if text.kinds[start] == STOP else wide
+                wide = _is_wide(text, start) if text.kinds[start] == STOP else wide
             elif not lettered and text.kinds[start] != DIGIT:
                 inside, lettered = inside | CAPITALISED * (text.kinds[start] == UPPER), True
             if state != _GOES_ON:

@@ -31,6 +31,7 @@ from hmmcore.splitting.proposing.habits import (
     spelling_key,
     weight_of,
 )
+from hmmcore.splitting.proposing.wholes import broken_word, whole_end
 from hmmcore.splitting.proposing.words import COMMA, word_end
 
 #: An unknown run of this many letters, in a script that has no spaces, is taken for several words.
@@ -67,6 +68,13 @@ def _plain_word(text: Characters, start: int) -> tuple[int, int]:
     if closed & (item(kinds, end) > BREAK):
         closed = item(kinds, end + 1) <= BREAK
     return closed * end, finished(state)
+
+
+@inlined
+def _whole(text: Characters, habits: Habits, start: int) -> tuple[int, int]:
+    """Likewise for one of `wholes`."""
+    end = whole_end(text, start)
+    return (end, spelling_key(text.codes, start, end)) if end else broken_word(text, habits, start)
 
 
 @inlined
@@ -111,6 +119,8 @@ def find_units(text: Characters, habits: Habits, units: I32, cuts: Bools) -> tup
                 scripts = 0 if _is_segmented(text, habits, end) else habits.scripts
         elif kind > BREAK:
             plain_end, key = _plain_word(text, at)
+            if not plain_end and not is_unspaced(kind):
+                plain_end, key = _whole(text, habits, at)
             if plain_end:
                 add_piece(text, at, plain_end, key, 0, units, count)
                 cuts[count] = True

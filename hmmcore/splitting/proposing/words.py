@@ -3,7 +3,7 @@
 The ratios were chosen on the development sets of English, Portuguese and Hungarian treebanks.
 """
 
-from hmmcore.kernels.compiled import I32, U8, inlined
+from hmmcore.kernels.compiled import I32, inlined
 from hmmcore.splitting.characters import (
     BREAK,
     DIGIT,
@@ -14,13 +14,12 @@ from hmmcore.splitting.characters import (
     UPPER,
     Characters,
     is_wordlike,
+    letters_end,
 )
 from hmmcore.splitting.proposing.habits import Habits, head_key, mark_key, weight_at, weight_of
 
 DOT, COMMA, COLON, SEMICOLON = b".,:;"
-_SLASH, _AT, _APOSTROPHE, _W, _QUOTE, _LESS, _MORE, _OPEN, _CLOSE = b"/@'w\"<>()"
-_HYPHEN, _UNDERSCORE, _PLUS, _EQUALS = b"-_+="
-_LONGEST_MAILBOX = 64
+_SLASH, _APOSTROPHE = b"/'"
 _LONGEST_KNOWN = 16
 
 # How much weight a reading needs, as a share of its rival's.
@@ -31,58 +30,6 @@ _ABBREVIATION = 0.3  # `no.` against `no`, where a sentence could end
 _MID_SENTENCE = 0.1  # the same, before a small letter, a digit or a comma
 # The weights of the words at rank 5,000, 1,000, 100 and 20.
 _RARE, _CLITIC, COMMON, _VERY_COMMON = 0.0002, 0.001, 0.01, 0.05
-
-
-@inlined
-def letters_end(kinds: U8, at: int) -> int:
-    while is_wordlike(kinds[at]):
-        at += 1
-    return at
-
-
-@inlined
-def _is_mailbox_mark(code: int) -> bool:
-    return (code == DOT) | (code == _HYPHEN) | (code == _UNDERSCORE) | (code == _PLUS)
-
-
-@inlined
-def _link_end(text: Characters, at: int) -> int:
-    """A URL runs to white space, less the punctuation of the sentence around it."""
-    kinds, codes, _ = text
-    end = at
-    depth = 0
-    while kinds[at] > BREAK:
-        code = codes[at]
-        depth += (code == _OPEN) - (code == _CLOSE)
-        if depth < 0 or (code == _QUOTE) | (code == _LESS) | (code == _MORE):
-            break
-        at += 1
-        if is_wordlike(kinds[at - 1]) | (code == _SLASH) | (code == _EQUALS) | (code == _CLOSE):
-            end = at
-    return end
-
-
-@inlined
-def _address_end(text: Characters, start: int, mark: int) -> int:
-    """The end of the URL or e-mail address at `start`, or 0. `mark` ends its first letters."""
-    kinds, codes, _ = text
-    at = mark
-    dot = 0
-    while at - start < _LONGEST_MAILBOX and _is_mailbox_mark(codes[at]):
-        dot = at if codes[at] == DOT and is_wordlike(kinds[at + 1]) else dot
-        at = letters_end(kinds, at + 1)
-    code = codes[at]
-    if code == _AT and is_wordlike(kinds[at + 1]):
-        at = letters_end(kinds, at + 1)
-        while _is_mailbox_mark(codes[at]) and is_wordlike(kinds[at + 1]):
-            at = letters_end(kinds, at + 1)
-        return at
-    has_scheme = code == COLON and codes[at + 1] == _SLASH and codes[at + 2] == _SLASH
-    is_host = dot > 0 and at - dot > 2 and kinds[dot + 1] == LOWER
-    is_web = mark - start == 3 and codes[start] == codes[start + 1] == codes[start + 2] == _W
-    if has_scheme | (is_host & (is_web | (code == _SLASH))):
-        return max(_link_end(text, mark), mark + 1)
-    return 0
 
 
 @inlined
@@ -197,9 +144,6 @@ def word_end(text: Characters, habits: Habits, start: int) -> int:
     if end == start:
         end = _marks_end(text, start)
     else:
-        address = _address_end(text, start, end)
-        if address:
-            return address
         while kinds[end] > BREAK and is_wordlike(kinds[end + 1]):
             if not _joins(text, habits, start, end):
                 break

@@ -45,7 +45,7 @@ def train(corpus: Sources, output: str, settings: Settings, runner: Runner) -> M
 
 
 def _save(model: Model, path: str, layers: Sequence[str]) -> bytes:
-    model.layers_among(layers)
+    model.layers_among(layers, "the corpus")
     save_model(model, path)
     return model.to_bytes()
 

@@ -1,4 +1,5 @@
 import itertools
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -52,7 +53,7 @@ def assert_agrees_with_enumeration(reference, engine, words):
 
 @given(CORPORA, SENTENCES)
 def test_confidences_and_best_paths_agree_with_enumeration(reference, corpus, words):
-    model = train(corpus)
+    model = replace(train(corpus), caseless=None)
     assert_agrees_with_enumeration(reference(model), Engine(model), words)
 
 

@@ -1,38 +1,15 @@
 from dataclasses import replace
-from functools import cache, partial
 
 import numpy as np
 import pytest
 
-from hmmcore import Settings, Tagger
-from hmmcore.corpus.reading import read_chunks
-from hmmcore.counts.counter import Counter
+from hmmcore import Tagger
 from hmmcore.decoding.engine import Engine
-from hmmcore.estimation.estimate import estimate
 from hmmcore.evaluation.raw.score import score_raw
 from hmmcore.evaluation.score import Score, score
-from hmmcore.formats import ReadOptions
 from hmmcore.kernels.vocabulary import distinct
 from hmmcore.model.parts.splitting import Splitting
-
-
-def batches(corpora, name, column=None):
-    (path,) = corpora.glob(f"{name}.*")
-    options = ReadOptions(tag_column=column, layers=() if column else "all")
-    chunks = read_chunks(partial(open, path, "rb"), str(path), options, gold=True)
-    return [chunk.batch() for chunk in chunks]
-
-
-def trained(corpora, name, column=None, **settings):
-    return _trained(corpora, name, column, **settings)
-
-
-@cache
-def _trained(corpora, name, column, **settings):
-    counter = Counter()
-    for batch in batches(corpora, f"{name}-train", column):
-        counter.add(batch)
-    return estimate(counter.counts(), Settings(**settings))
+from real import batches, trained
 
 
 def accuracy(model, gold):
@@ -55,13 +32,13 @@ def calibration_error(model, gold):
 @pytest.mark.parametrize(
     ("name", "column", "floor", "most_bytes"),
     [
-        ("en_ewt", None, 95.55, 1_300_000),
-        ("en_ewt", "xpos", 94.7, 1_500_000),
-        ("pt_bosque", None, 96.8, 1_100_000),
-        ("hu_szeged", None, 95.75, 400_000),
-        ("tr_imst", None, 92.9, 600_000),
-        ("vi_vtb", None, 86.9, 500_000),
-        ("brown", None, 97.55, 3_900_000),
+        ("en_ewt", None, 95.55, 1_550_000),
+        ("en_ewt", "xpos", 94.7, 1_850_000),
+        ("pt_bosque", None, 96.8, 1_400_000),
+        ("hu_szeged", None, 95.75, 560_000),
+        ("tr_imst", None, 92.9, 750_000),
+        ("vi_vtb", None, 86.9, 600_000),
+        ("brown", None, 97.55, 4_500_000),
     ],
 )
 def test_dev_accuracy_calibration_and_size_hold(corpora, name, column, floor, most_bytes):

@@ -9,7 +9,7 @@ from hmmcore.counts.counter import Counter
 from hmmcore.estimation.estimate import estimate
 from hmmcore.kernels.arrays import fields_of
 from hmmcore.text.lists import tagged_batch_of
-from hmmcore.text.spelling import CASE_SHIFT, keys_of
+from hmmcore.text.spelling.letters import CASE_SHIFT, keys_of
 
 CORPORA = {
     "one word": "a/N",

@@ -126,6 +126,35 @@ def test_a_header_names_the_new_columns_and_they_are_read_back():
     assert layers_read("x.tsv", first, layers="lemma") == {"lemma": expected["lemma"]}
 
 
+@pytest.mark.parametrize(
+    "text", ["Know\nthis\n\nThe\nowls\n", "The\t\tDET\nowls\tNOUN\n\nhoot\t\nloudly\t\t\n"]
+)
+def test_lemmas_leave_the_tags_of_earlier_output_and_of_aligned_rows_whole(text):
+    expected = tagged("x.tsv", text, layers="lemma").split()
+    assert (
+        tagged("x.tsv", tagged("x.tsv", text, confidence=True), layers="lemma").split() == expected
+    )
+    assert expected[1::3] == tagged("x.tsv", text).split()[1::2]
+
+
+def test_a_lemma_is_quoted_where_its_word_is():
+    assert (
+        tagged("x.tsv", 'word\tlemma\tpos\n""""\t\t\n', layers="lemma").split()[3:5] == ['""""'] * 2
+    )
+
+
+def test_columns_with_no_header_get_no_layer_but_lemmas():
+    with pytest.raises(InputError, match="no header row"):
+        tagged("x.tsv", "The\nowls\n", layers="all")
+    new = tagged("x.txt", "The owls", output_format="columns", layers="all")
+    assert layers_read("x.tsv", new).keys() == set(treebanks.LAYERS)
+
+
+def test_the_lemma_column_is_told_from_small_letters_and_after_a_short_sentence():
+    text = "Is\tAUX\tis\tbe\n\n" + "The\tDET\tthe\tthe\nOwls\tNOUN\towls\towl\n\n" * 2
+    assert layers_read("x.tsv", text)["lemma"][:3] == ["be", "the", "owl"]
+
+
 def test_a_longer_row_is_not_overwritten():
     with pytest.raises(InputError, match=r"x.tsv:3: .* would overwrite 'note'"):
         tagged("x.tsv", "The\tDT\nold\tJJ\nowls\tNN\tnote\n", layers="lemma")
@@ -150,9 +179,20 @@ def test_json_gets_a_list_for_each_layer_that_is_asked_for_and_gives_them_back()
     assert layers_read("x.jsonl", line)["lemma"] == ["the", "owl"]
 
 
-def test_a_members_own_data_is_not_overwritten():
+@pytest.mark.parametrize("value", ['{"n": 1}', "[0.5]"])
+def test_a_members_own_data_is_not_overwritten(value):
     with pytest.raises(InputError, match="'feats' already holds something else"):
-        tagged("x.jsonl", '{"tokens": ["a"], "feats": {"n": 1}}\n', layers="feats")
+        tagged("x.jsonl", f'{{"tokens": ["a"], "feats": {value}}}\n', layers="feats")
+
+
+def test_a_null_text_has_empty_lists_and_a_foreign_one_is_tagged():
+    lines = [
+        '{"text": "The owls were here all night long."}',
+        '{"text": null}',
+        '{"text": "我爱北京天安门"}',
+    ]
+    found = map(json.loads, tagged("x.jsonl", "\n".join(lines), layers="lemma").splitlines()[1:])
+    assert [each["lemmas"] for each in found] == [[], ["我爱北京天安门"]]
 
 
 def test_a_format_with_no_place_for_layers_refuses_them():

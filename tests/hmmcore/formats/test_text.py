@@ -25,7 +25,7 @@ def test_tags_outside_upos_go_to_xpos(tag, model):
 
 def test_unsegmented_text_is_refused_with_its_line(tag):
     with pytest.raises(InputError, match=r"^x\.txt:3: .*cannot split"):
-        tag("x.txt", "Hi\n\n我爱北京天安门。")
+        tag("x.txt", "Hi\n\n我爱北京天安门。我爱北京天安门。")
 
 
 def test_conllu_is_taken_for_prose_only_on_request(tag):

@@ -1,5 +1,6 @@
 import itertools
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 import pytest
 from hypothesis import given
@@ -81,6 +82,15 @@ def test_the_result_depends_on_neither_the_cache_nor_the_thread(tagger, monkeypa
     assert list(found) == [expected] * 6
 
 
+def test_an_interrupted_call_leaves_nothing_half_made(tagger, monkeypatch):
+    fresh = Tagger(tagger.model)
+    with monkeypatch.context() as patch:
+        patch.setattr(annotator, "lemmas_of", mock.Mock(side_effect=KeyboardInterrupt))
+        with pytest.raises(KeyboardInterrupt):
+            fresh.analyze(WORDS[0], layers="all")
+    assert fresh.analyze(WORDS[0], layers="all") == tagger.analyze(WORDS[0], layers="all")
+
+
 def test_layers_change_no_tag(tagger):
     assert tagger.predict(WORDS) == Tagger(treebanks.model_of("english")).predict(WORDS)
 
@@ -104,7 +114,7 @@ def test_capitals_are_made_small_as_the_corpus_writes():
 
 
 def test_a_missing_layer_is_refused_with_the_way_to_get_it():
-    with pytest.raises(SettingsError, match=r"no lemma layer, only upos.*LEMMA column"):
+    with pytest.raises(SettingsError, match=r"no lemma layer in the model.*LEMMA column"):
         Tagger(train(TRAINING[:20])).analyze(["a"], layers="lemma")
     with pytest.raises(SettingsError, match="no layer 'lemmas'"):
         Tagger(train(TRAINING[:20])).analyze(["a"], layers=["lemmas"])

@@ -26,10 +26,10 @@ def test_each_text_gives_its_sentences(collect, tagger, model):
 def test_bad_texts_become_dead_letters(collect, tagger, model):
     step = TagText(model, sentence_per_line=True).with_rejects()
     results, rejects = both_outputs(
-        collect, lambda p: p | beam.Create(["a\nb", "我爱北京天安门", 7]) | step
+        collect, lambda p: p | beam.Create(["a\nb", b"bytes", 7]) | step
     )
     assert list(map(pairs, results)) == [tagger.tag_sents([["a"], ["b"]])]
-    assert {reject.element for reject in rejects} == {"我爱北京天安门", 7}
+    assert {reject.element for reject in rejects} == {b"bytes", 7}
 
 
 def test_bad_sentences_become_dead_letters_with_their_keys(collect, model):

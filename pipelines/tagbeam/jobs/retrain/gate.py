@@ -20,7 +20,7 @@ from hmmcore.model.model import Model
 from hmmcore.tagging.tagger import Tagger
 from hmmcore.text.batch import Batch
 from hmmcore.text.overlap import Sentences
-from hmmcore.text.tagset import LAYERS
+from hmmcore.text.tagset import ALL, LAYERS
 from tagbeam import storage
 from tagbeam.inputs.matching import InputFile
 from tagbeam.jobs.retrain.options import RELEASE
@@ -153,6 +153,14 @@ def tags_of(registry: Registry) -> dict[str, int]:
         return {}
     model = _model_of(registry, ledger.current)
     return dict(zip(model.tags, model.tag_counts[:-1].tolist(), strict=True))
+
+
+def layers_of(registry: Registry) -> tuple[str, ...]:
+    """Likewise its layers beside the tag."""
+    ledger = registry.ledger
+    if ledger.current not in ledger.rivals:
+        return ()
+    return _model_of(registry, ledger.current).layers_among(ALL)
 
 
 def _model_of(registry: Registry, number: int) -> Model:

@@ -17,6 +17,7 @@ from tagbeam.jobs.retrain.gate import (
     Holdout,
     check_apart,
     f1_of,
+    layers_of,
     losses,
     other_loss,
     score_rivals,
@@ -180,7 +181,7 @@ class _Night:
         # What is scored is what was stored, so a model that does not load is never published.
         model = load_model(registry.path(artifact))
         if ledger.current is None or self.force:
-            model.layers_among(self.options.reading.layers)
+            model.layers_among(self.options.reading.layers, "the corpus")
         if ledger.current in ledger.rivals and (
             model.checksum == ledger.versions[ledger.current].checksum
         ):
@@ -214,6 +215,8 @@ class _Night:
         loss = 100 * ((ledger.rivals[ledger.best] or 0.0) - accuracy)
         if loss > self.tolerance + _ROUNDING:
             return f"{loss:.2f} points below version {ledger.best} on the holdout"
+        if lost := [each for each in layers_of(self.registry) if each not in model.layers]:
+            return f"it lacks the {lost[0]} layer of version {ledger.current}"
         if (column := ledger.versions[ledger.current].column) and column != model.column:
             return f"its tags would move from the {column.upper()} column to {model.column.upper()}"
         return None

@@ -1,4 +1,5 @@
 import itertools
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -27,7 +28,7 @@ def assert_best_of_all(reference, tagger, words):
 
 @given(CORPORA, st.lists(WORDS, min_size=1, max_size=5))
 def test_no_path_scores_above_the_decoders(reference, corpus, words):
-    model = train(corpus)
+    model = replace(train(corpus), caseless=None)
     assert_best_of_all(reference(model), Tagger(model), words)
 
 

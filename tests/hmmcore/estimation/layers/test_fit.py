@@ -5,8 +5,10 @@ import pytest
 import treebanks
 from hmmcore import Model, Tagger, train
 from hmmcore.counts.counts import Counts
+from hmmcore.counts.sampling import sample
 from hmmcore.estimation.estimate import estimate
 from hmmcore.evaluation.score import score
+from hmmcore.text.lists import tagged_batch_of
 
 TRAINING = treebanks.sentences_of("train")
 (GOLD,) = treebanks.batches_of(
@@ -77,3 +79,19 @@ def test_a_tiny_corpus_is_given_back(size):
     for words, tags, values in (zip(*sentence, strict=True) for sentence in corpus):
         found = tagger.analyze(words, fixed=dict(enumerate(tags)), layers="all").layers
         assert found == {layer: [each[layer] for each in values] for layer in found}
+
+
+def test_a_single_misspelling_teaches_nothing():
+    slip = ("half", "N", {"lemma": "halfway", "feats": "Typo=Yes"})
+    model = train([[slip, ("dog", "N", {"lemma": "dog", "feats": "Number=Sing"})]])
+    found = Tagger(model).analyze(["half"], layers="all").layers
+    assert found == {"feats": ["Number=Sing"], "lemma": ["half"]}
+
+
+def test_loose_sentences_do_not_crowd_running_text_out_of_the_sample(monkeypatch):
+    monkeypatch.setattr(sample, "MOST_BYTES", 3000)
+    running = treebanks.batches_of(treebanks.conllu(TRAINING[:99]))
+    loose = tagged_batch_of(map(treebanks.with_layers, TRAINING))
+    alone, mixed = (treebanks.counts_of(each).sample for each in (running, [loose, *running]))
+    assert mixed.records.endswith(alone.records)
+    assert len(mixed.hashes) > len(alone.hashes)

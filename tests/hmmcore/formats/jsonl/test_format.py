@@ -64,7 +64,6 @@ def test_a_corpus_is_read_under_its_own_field_names(read, name):
         ('{"text": "\\ud800"}', False, "lone surrogates"),
         ('{"text": "a", "tags": ["news"]}', False, "overwrite it. Pass another --tags-field"),
         ('{"text": "a", "tokens": 512}', False, "overwrite it"),
-        ('{"text": "我爱北京天安门"}', False, "cannot split"),
         ('{"tokens": ["a"]}', True, "untagged text"),
         ('{"tokens": ["a"], "tags": []}', True, "1 words have 0 tags"),
         ('{"tokens": ["a"], "tags": [3]}', True, "found 3"),
@@ -116,3 +115,8 @@ def test_other_data_is_not_taken_for_tags_by_its_length(tag, old):
     with pytest.raises(InputError, match=r"^x\.jsonl:2: .*not tags.*--tags-field"):
         tag("x.jsonl", "\n".join(lines) + "\n")
     assert json.loads(tag("x.jsonl", lines[1], tags_field="pos"))["tags"] == old
+
+
+def test_a_file_that_is_mostly_in_a_script_without_spaces_is_refused(read):
+    with pytest.raises(InputError, match=r"^x\.jsonl:2: .*cannot split"):
+        read("x.jsonl", '{"text": "Hi"}\n' + '{"text": "我爱北京天安门"}\n' * 3, False)

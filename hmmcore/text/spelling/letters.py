@@ -1,4 +1,4 @@
-"""A word's plain form, letters, case and shape."""
+"""A word's letters, case and shape."""
 
 import functools
 import unicodedata
@@ -16,12 +16,15 @@ MAX_LETTERS = 96
 _TABLE_SIZE = 0x20000
 
 LOWER, CAPITALISED, UPPER, NUMERIC, OTHER = range(5)
+#: No word has this case, but a class does: that of the first three together.
+CASELESS = 5
 # A class of words is a case, shifted by this, with or without an ending in the bits below.
 CASE_SHIFT = 24
 # Which words are frequent is not known until all are counted, but in any language most of them are
 # short. So the wider contexts are counted for words of up to this many letters.
 SHORT = 6
 LONG = 4095
+_SHORTEST_NAME = 3
 _SMALL, _CAPITAL, _DIGIT = ord("a"), ord("A"), ord("0")
 #: Unicode's categories of punctuation and symbols. Quotation marks, which have four, are `Pq`.
 MARKS = ("Pq", "Pc", "Pd", "Ps", "Pe", "Po", "Sm", "Sc", "Sk", "So")
@@ -29,12 +32,6 @@ NO_MARK = -1
 _QUOTES = "\"'`´«»‘’‚‛“”„‟‹›「」『』〝〞〟＂＇"
 # Elsewhere, nearly all that is neither a letter nor a digit is a picture.
 _MIXED_BLOCKS = (slice(0x3100), slice(0xFE00, 0x10000))
-
-
-def plain(packed: bytes) -> bytes:
-    """Words as they are counted and looked up: accents composed, apostrophes straight."""
-    text = packed.decode(errors="surrogateescape")
-    return unicodedata.normalize("NFC", text).replace("’", "'").encode(errors="surrogateescape")
 
 
 @functools.cache
@@ -122,6 +119,25 @@ def spell(text: U8, start: int, letters: Letters) -> Spelling:
     end = start
     while text[end] != END:
         end += 1
+    return spell_part(text, start, end, letters)
+
+
+@inlined
+def name_end(text: U8, word: Spelling, letters: Letters) -> int:
+    """Where the digits start, in a word of three letters or more and then digits. Else 0."""
+    end, length = word.end, word.length
+    while length and _DIGIT <= text[end - 1] <= _DIGIT + 9:
+        end, length = end - 1, length - 1
+    if end == word.end or length < _SHORTEST_NAME:
+        return 0
+    for at in range(length):
+        if letters.lower[at] < _TABLE_SIZE and letters.alphabet[letters.lower[at], 1] != _SMALL:
+            return 0
+    return end
+
+
+@inlined
+def spell_part(text: U8, start: int, end: int, letters: Letters) -> Spelling:
     length = shape = last_kind = capitals = smalls = digits = folded = 0
     opens_with_capital = False
     at = start
@@ -163,10 +179,10 @@ def hash_letters(letters: Letters, start: int, end: int) -> int:
 
 
 @inlined
-def class_of(word: Spelling, letters: Letters) -> int:
-    """A number for the word's case and last letter. All numbers have the same."""
+def class_of(word: Spelling, letters: Letters, case: int) -> int:
+    """A number for a case and the word's last letter. All numbers have the same."""
     last = letters.lower[word.length - 1] if word.length and word.case != NUMERIC else _DIGIT
-    return word.case << CASE_SHIFT | int64(last) + 1
+    return case << CASE_SHIFT | int64(last) + 1
 
 
 @inlined
@@ -205,7 +221,7 @@ def _spell_all(text: U8, letters: Letters, keys: Keys) -> None:
         keys.exact[number] = word.exact
         keys.folded[number] = word.folded
         keys.case[number] = word.case
-        keys.word_class[number] = class_of(word, letters)
+        keys.word_class[number] = class_of(word, letters, word.case)
         keys.code[number] = code_of(word)
         keys.mark[number] = mark_of(word, letters)
         start = word.end + 1

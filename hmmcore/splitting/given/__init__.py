@@ -1,0 +1,1 @@
+"""What the writer or the user has settled, whatever a model would say."""

@@ -1,0 +1,1 @@
+"""What a word is made of: its plain `forms`, and its `letters`, case and shape."""
