@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: install demo test test-install test-cluster lint bench accuracy clean
+.PHONY: install demo test test-slow test-install test-cluster lint bench accuracy clean
 
 install: $(VENV)/installed
 
@@ -11,6 +11,10 @@ demo: install
 
 test: install
 	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist worksteal
+
+# The fuzzer, and the floors of accuracy on the corpora in $TAGBEAM_CORPORA.
+test-slow: install
+	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile -m slow
 
 # Installs the last commit into a new environment, from a wheel and from a git URL.
 test-install: install

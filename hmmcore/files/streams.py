@@ -49,6 +49,12 @@ def _has_more(pipe: io.BufferedReader) -> bool:
         return False
 
 
+def _any_zstd() -> zstd.ZstdDecompressor:
+    """Also for a file made with `--long=31`, which the library refuses unless it is told."""
+    widest = zstd.DecompressionParameter.window_log_max
+    return zstd.ZstdDecompressor(options={widest: widest.bounds()[1]})
+
+
 class _Streams(io.RawIOBase):
     """The text of compressed streams that follow one another, with only zeros between or after.
 
@@ -96,7 +102,7 @@ def _decompressed_blocks(file: BinaryIO, name: str, suffix: str, size: int) -> I
 
         unpacked, damage = io.BufferedReader(_Streams(file, bz2.BZ2Decompressor)), OSError
     else:
-        unpacked, damage = io.BufferedReader(_Streams(file, zstd.ZstdDecompressor)), zstd.ZstdError
+        unpacked, damage = io.BufferedReader(_Streams(file, _any_zstd)), zstd.ZstdError
     try:
         with unpacked:
             yield from iter(lambda: unpacked.read(size), b"")

@@ -77,9 +77,9 @@ def with_plain_spaces(batch: Batch, text: Characters, inner: I32) -> Batch:
     return batch
 
 
-def wraps_inside(text: Characters, units: I32) -> I64:
-    """The line breaks of the words that were broken with a hyphen."""
-    wraps = np.flatnonzero(text.codes == WRAP)
+def wraps_inside(text: Characters, units: I32, lines: I64) -> I64:
+    """Those of the `lines`' ends that are in words which were broken with a hyphen."""
+    wraps: I64 = lines[text.codes[lines] == WRAP]
     if len(wraps):
         wraps = wraps[units[units[:, START].searchsorted(wraps, "right") - 1, END] > wraps]
     return wraps

@@ -21,7 +21,7 @@ from hmmcore.splitting.deciding.gaps import cuts_by, gap_questions, tokens_of
 from hmmcore.splitting.deciding.linear import Judge, Questions
 from hmmcore.splitting.deciding.readings import RuleFinder, reading_questions
 from hmmcore.splitting.given.ends import settle_ends
-from hmmcore.splitting.given.lines import break_meant_lines
+from hmmcore.splitting.given.lines import break_meant_lines, line_ends
 from hmmcore.splitting.given.words import are_listed, index_of_words, keep_whole
 from hmmcore.splitting.pieces import END, MARGIN, PROFILE, START, room_for
 from hmmcore.splitting.proposing.compounds import join_known_words
@@ -104,8 +104,9 @@ class Splitter(NamedTuple):
         if len(data) > _MAX_BYTES:
             raise InputError("this text is longer than 1 GB. Pass less at a time.")
         habits, breaks = self.habits, forced_cuts(data) if breaks is None else breaks
-        text = characters_of(data, sentence_per_line, () if sentence_per_line else breaks)
-        break_meant_lines(data, text)
+        breaks = () if sentence_per_line else breaks
+        text = characters_of(data, sentence_per_line, breaks)
+        break_meant_lines(text, lines := line_ends(data, text, breaks))
         units, gaps, foreign = units_of(text, habits)
         cuts = np.empty(len(units), bool)
         cuts_by(text, units, self.gaps.scores(gaps), cuts)
@@ -123,7 +124,7 @@ class Splitter(NamedTuple):
         if self.listed is not None:
             chosen[are_listed(self.listed, as_array(data), text, tokens)] = WHOLE
         batch = spell_out(data, text, tokens, ends, self.rules, chosen)
-        if len(broken := wraps_inside(text, units)):
+        if len(broken := wraps_inside(text, units, lines)):
             batch = without_broken_lines(batch, text, broken)
         inner = units[np.flatnonzero(~cuts), END]
         return with_plain_spaces(batch, text, inner) if len(inner) else batch

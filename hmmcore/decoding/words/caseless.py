@@ -15,7 +15,7 @@ from hmmcore.kernels.vocabulary import pack, unpack
 from hmmcore.model.features import Relatives
 from hmmcore.model.model import Model
 from hmmcore.model.parts.tagging import Caseless
-from hmmcore.text.spelling.forms import blurred, small
+from hmmcore.text.spelling.forms import blurred, is_blurred, small
 from hmmcore.text.spelling.letters import CAPITALISED, LOWER, UPPER, Spelling, keys_of
 
 # An entry's CASING is one of these. From TWIN_SHIFT on, it has any twin's row plus one.
@@ -25,6 +25,7 @@ TWIN_SHIFT = 3
 _LONGEST_SHORT, _LEAST_RAISED, _MANY_NAMES = 4, 2, 4
 # A sentence's words of each casing are counted in this many bits of one number.
 _BITS = 10
+_ANY_SMALL = (1 << _BITS) - 1 << _BITS * _SMALL
 _WAITING = (1 << 31 - TWIN_SHIFT) - 1
 
 
@@ -53,10 +54,10 @@ class Twins:
 
     @cached_property
     def _restored(self) -> dict[bytes, list[bytes]]:
-        """The words of each blurred form, the most frequent first. Empty if none is blurred."""
+        """The words of each blurred form, the most frequent first. Empty if few are blurred."""
         words, found = self._words.lexicon.words, dict[bytes, list[bytes]]()
-        if (keys := blurred(words)) != words:
-            for key, word in zip(unpack(keys), unpack(words), strict=True):
+        if is_blurred(words):
+            for key, word in zip(unpack(blurred(words)), unpack(words), strict=True):
                 found.setdefault(key, []).append(word)
         return found
 
@@ -98,6 +99,8 @@ def use_twins(entries: I32, words: I32, sentences: I32, missing: I32) -> int:
         for at in range(start, min(end, start + (1 << _BITS) - 1)):
             casing = item(entries, item(words, at) * ENTRY_SIZE + CASING) & (1 << TWIN_SHIFT) - 1
             counts, first = counts + (1 << _BITS * casing), first or casing
+            if counts & _ANY_SMALL and counts >> _BITS * _NAME:  # Most show their case at once.
+                break
         for at in range(start, end if _says_nothing(counts, first) else start):
             place = item(words, at) * ENTRY_SIZE + CASING
             twin = item(entries, place) >> TWIN_SHIFT

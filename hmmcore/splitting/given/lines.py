@@ -1,5 +1,7 @@
 """Line breaks that were meant: after a headline, or before an item of a list."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from hmmcore.kernels.arrays import as_array
@@ -11,13 +13,34 @@ from hmmcore.splitting.characters import BREAK, DIGIT, LOWER, SPACE, Characters,
 _SHORT = 0.75
 _BULLETS, _AFTER_NUMBERS = tuple(map(ord, "-*•‣◦▪")), tuple(b".)")
 _MOST_DIGITS = 2
+# A text starts with a BREAK of no width, and a forced cut may be another.
+_MOST_WITHOUT_WIDTH = 2
 
 
-def break_meant_lines(data: bytes, text: Characters) -> None:
-    """Turn their SPACEs into BREAKs."""
-    if b"\n" in data:
-        feeds = np.flatnonzero(as_array(data) == ord("\n")).astype(np.int32)
-        _break(text, np.append(text.offsets.searchsorted(feeds, "right") - 1, len(text.kinds) - 1))
+def line_ends(data: bytes, text: Characters, cuts: Sequence[int]) -> I64:
+    """The white space at the text's two ends, at its line feeds and at its forced `cuts`.
+
+    Some places may be listed several times.
+    """
+    places = np.flatnonzero(as_array(data) == ord("\n"))
+    places = np.concatenate(
+        [[0], np.sort(np.append(places, cuts)) if cuts else places, [len(data)]]
+    )
+    _to_characters(text, places)
+    return places
+
+
+@kernel
+def _to_characters(text: Characters, places: I64) -> None:
+    """A character has a byte or more, so each is at most as many characters on as it is bytes."""
+    at, offsets = 0, text.offsets
+    for number in range(1, len(places) - 1):
+        ahead = max(places[number] - offsets[min(at + 1, len(offsets) - 1)], 0)
+        at = min(at + 1 + ahead + _MOST_WITHOUT_WIDTH, len(offsets) - 1)
+        while offsets[at] > places[number] or text.kinds[at] > BREAK:
+            at -= 1
+        places[number] = at
+    places[len(places) - 1] = len(offsets) - 1
 
 
 @inlined
@@ -39,39 +62,20 @@ def _is_short(text: Characters, start: int, end: int, width: int) -> bool:
     return word - start <= _SHORT * width and bool(text.kinds[end + 1] != LOWER)
 
 
-@inlined
-def _paragraph_start(text: Characters, at: int, earliest: int) -> int:
-    """A forced cut may lie anywhere in a line."""
-    while at > earliest and text.kinds[at - 1] != BREAK:
-        at -= 1
-    return at
-
-
 @kernel
-def _break(text: Characters, ends: I64) -> None:
-    """`ends` has the white space at the end of each line, perhaps several times."""
-    kinds, first = text.kinds, 0
-    while first < len(ends):
-        if kinds[ends[first]] == BREAK:
-            first += 1
-            continue
-        opening = start = _paragraph_start(text, ends[first], 1)
-        last, width, items = first, 0, 0
-        while True:
-            end = start
-            while end < ends[last] and kinds[end] != BREAK:
-                end += 1
-            if start < end:
-                width, items = max(width, end - start), items + _is_item(text, start)
-            if kinds[end] == BREAK:
-                break
-            last, start = last + 1, end + 1
-            while ends[last] < start:
-                last += 1
-        start = opening
-        for end in ends[first:last]:
-            if start < end:
-                if _is_short(text, start, end, width) or (items > 1 and _is_item(text, end + 1)):
-                    kinds[end] = BREAK
-                start = end + 1
-        first = max(last, first + 1)
+def break_meant_lines(text: Characters, ends: I64) -> None:
+    """Turn their SPACEs into BREAKs. `ends` is from `line_ends`."""
+    first = width = items = 0
+    for last in range(1, len(ends)):
+        if ends[last - 1] < ends[last]:
+            width = max(width, ends[last] - ends[last - 1] - 1)
+            items += _is_item(text, ends[last - 1] + 1)
+        if text.kinds[ends[last]] == BREAK:
+            for line in range(first + 1, last):
+                start, end = ends[line - 1] + 1, ends[line]
+                if start < end and text.kinds[end] == SPACE:
+                    is_item = items > 1 and _is_item(text, end + 1)
+                    text.kinds[end] = (
+                        BREAK if is_item or _is_short(text, start, end, width) else SPACE
+                    )
+            first, width, items = last, 0, 0

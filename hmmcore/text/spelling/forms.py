@@ -81,7 +81,8 @@ def variants_in(packed: bytes) -> frozenset[str]:
     """Those that `plain` would change. A model of format 1 learned them, and so keeps them."""
     text = "" if _is_ascii(packed) else _decoded(packed).replace(f"\u200b{_END}", _END)
     found = set(_any_variant().findall(text))
-    return frozenset(found if _IDLE_JOINERS.search(text) else found - {"\u200c", "\u200d"})
+    joiners = found & {"\u200c", "\u200d"}
+    return frozenset(found if joiners and _IDLE_JOINERS.search(text) else found - joiners)
 
 
 def is_dotless(packed: bytes) -> bool:
@@ -92,6 +93,11 @@ def is_dotless(packed: bytes) -> bool:
 def small(packed: bytes, dotless: bool) -> bytes:
     text = _decoded(packed)
     return _encoded((text.replace("I", "ı") if dotless else text).lower().replace("i\u0307", "i"))
+
+
+def is_blurred(packed: bytes) -> bool:
+    """Whether more than a few of these words change when they are `blurred`."""
+    return sum(packed.count(chr(each).encode()) for each in _LOST) > packed.count(b"\xff") // 500
 
 
 def blurred(packed: bytes) -> bytes:

@@ -168,3 +168,9 @@ def test_importing_the_reader_does_not_import_beam():
     code = "import sys, hmmcore.corpus.reading; sys.exit('apache_beam' in sys.modules)"
     root = Path(__file__).parents[3]
     assert subprocess.run([sys.executable, "-c", code], cwd=root).returncode == 0
+
+
+def test_a_zst_file_with_the_widest_window_is_read():
+    packer = zstd.ZstdCompressor(options={zstd.CompressionParameter.window_log: 31})
+    data = packer.compress(b"a/X\n") + packer.flush()
+    assert [chunk.data for chunk in chunks_of("x.pos.zst", data)] == [b"a/X\n"]

@@ -11,6 +11,8 @@ from hmmcore.kernels.vocabulary import distinct
 from hmmcore.model.parts.splitting import Splitting
 from real import batches, trained
 
+pytestmark = pytest.mark.slow
+
 
 def accuracy(model, gold):
     tagger = Tagger(model)

@@ -15,6 +15,8 @@ from real import batches, trained
 casings = runpy.run_path(Path(__file__).parents[3] / "benchmarks/recasing.py")["casings"]
 HIDDEN = "\xad\u200e\u200f\u2060\u200d\ufe0f"
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def english(corpora):
