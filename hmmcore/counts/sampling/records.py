@@ -33,6 +33,7 @@ _SHORT_ID = 3
 _LONGEST = 1 << 13
 _OWN_BITS = (1 << 48) - 1
 _SIGN = -(1 << 63)
+_LEAD_BITS = ~_SIGN & ~_OWN_BITS
 
 
 class _Text(NamedTuple):
@@ -133,6 +134,15 @@ def _write(text: _Text, most_hashes: I64, out: U8, hashes: I64, sizes: I32) -> t
     for sentence in range(len(sentences) - 1):
         start = size
         body = size = _append(data, ids, sentence, marks[sentence], out, size)
+        # IDs that differ only in their last digit lead alike, so neighbours are sampled together.
+        runs, leads = marks[sentence] != _LOOSE, body - start > _SHORT_ID + 1
+        half, most_hash = (0, most_hashes[1]) if runs else (_SIGN, most_hashes[0])
+        lead = hash_bytes(out, start, body - 2) & _LEAD_BITS | half if leads else half
+        if lead > most_hash:
+            while firsts[token] < sentences[sentence + 1]:
+                token += 1
+            size = start
+            continue
         while firsts[token] < sentences[sentence + 1]:
             size = _append(data, spans, token, _PART, out, size)
             if firsts[token + 1] - firsts[token] > 1:
@@ -144,16 +154,9 @@ def _write(text: _Text, most_hashes: I64, out: U8, hashes: I64, sizes: I32) -> t
         keyed = size > body and keys[sentences[sentence]] != NO_KEY
         if keyed:
             size = _append_keys(keys[sentences[sentence] : sentences[sentence + 1]], out, size)
-        # IDs that differ only in their last digit lead alike, so neighbours are sampled together.
-        own = hash_bytes(out, start, size)
-        lead = hash_bytes(out, start, body - 2) if body - start > _SHORT_ID + 1 else own
-        runs = marks[sentence] != _LOOSE
-        hashes[count] = (lead & ~_OWN_BITS | own & _OWN_BITS) & ~_SIGN | (0 if runs else _SIGN)
-        if (
-            hashes[count] <= most_hashes[1 if runs else 0]
-            and length <= _LONGEST
-            and (keyed or runs)
-        ):
+        own = hash_bytes(out, start, size) & (_OWN_BITS if leads else ~_SIGN)
+        hashes[count] = lead | own
+        if hashes[count] <= most_hash and length <= _LONGEST and (keyed or runs):
             out[size] = END
             size, count = size + 1, count + 1
         else:
