@@ -85,7 +85,7 @@ def _goes_on(text: Characters, tokens: I32, stop: int) -> bool:
     rarity = cell(tokens, stop - 1, PROFILE) & RARITY_MASK
     is_new = rarity == 0
     if following == LOWER:
-        short = kinds[start] <= UPPER and mark - start < _LONGEST_SHORT_FORM
+        short = kinds[start] <= UPPER and mark - start < _LONGEST_SHORT_FORM - (not is_new)
         return bool(short and not 0 < rarity < _RARE and _is_cased(text, tokens, stop))
     short = (
         mark - start < _LONGEST_SHORT_FORM and kinds[start] == UPPER and kinds[start + 1] == LOWER
