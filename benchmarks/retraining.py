@@ -3,8 +3,8 @@
     python benchmarks/retraining.py [--words 100M] [--files 365] [--runs 3]
 
 Both are the whole command in a new process, with warm file and kernel caches. The corpus comes
-from processes import Cost, run
-from synthetic.py, and takes about 1.1 GB of $TMPDIR for 100M words.
+from synthetic.py, and takes about 1.1 GB of $TMPDIR for 100M words. The holdout is the dev file
+beside its source, since synthetic sentences recur.
 """
 
 import argparse
@@ -18,7 +18,6 @@ from pathlib import Path
 from processes import Cost, run
 from synthetic import Language, Statistics, add_source_option, amount, write_corpus
 
-_HOLDOUT_WORDS = 25_000
 _TARGET = 1 / 3
 
 
@@ -33,16 +32,26 @@ def main() -> None:
     arguments = parser.parse_args()
     words, files = arguments.words, arguments.files
 
+    gold = arguments.source.with_name(arguments.source.name.replace("train", "dev"))
     language = Language.load(arguments.source)
     statistics = Statistics(language)
     costs: dict[str, list[Cost]] = {"Full training": [], "Night with 1% more": [], "Idle night": []}
     with tempfile.TemporaryDirectory() as folder:
-        corpus, gold, counted, registry, model = (
-            Path(folder, name) for name in ("corpus", "gold", "counted", "registry", "full.hmm")
+        corpus, counted, registry, model = (
+            Path(folder, name) for name in ("corpus", "counted", "registry", "full.hmm")
         )
         write_corpus(language, corpus, words, files=files, statistics=statistics)
-        write_corpus(language, gold, _HOLDOUT_WORDS, seed=2)
-        retrain = ("retrain", "--corpus", corpus, "--holdout", gold, "--json", "--registry")
+        retrain = (
+            "retrain",
+            "--corpus",
+            corpus,
+            "--holdout",
+            gold,
+            "--tolerance",
+            1,
+            "--json",
+            "--registry",
+        )
         first, _ = run(*retrain, counted)
         added = write_corpus(language, corpus, words // 100, files=-(-files // 100), seed=1)
         for _ in range(arguments.runs):
