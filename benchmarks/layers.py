@@ -7,7 +7,6 @@ the running text of the same split. Ours starts with an empty cache of words, wh
 never repays, so it is also timed on all the text of the treebank.
 """
 
-import argparse
 import re
 import tempfile
 import time
@@ -15,10 +14,10 @@ from functools import partial
 from pathlib import Path
 
 import interfaces
-from corpora import add_folder_argument, path_of, raw_text_of, text_of
+from corpora import path_of, raw_text_of, text_of
 from official import official_f1
 from processes import run, run_python
-from udpipe_peer import udpipe_tagger
+from udpipe_peer import comparison_arguments, udpipe_tagger
 
 _SHOWN = ("XPOS", "UFeats", "Lemmas")
 _RATES = ("Words/s", "On all its text", "UDPipe 1")
@@ -70,14 +69,7 @@ def has_features(path: Path) -> bool:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    add_folder_argument(parser)
-    parser.add_argument("--split", default="test")
-    parser.add_argument("--only", help="treebanks, with commas between")
-    parser.add_argument("--no-udpipe", action="store_true")
-    arguments = parser.parse_args()
+    arguments = comparison_arguments(__doc__)
     folder, split = arguments.corpora, arguments.split
     paths = filter(has_features, sorted(folder.glob(f"*-{split}.conllu*")))
 

@@ -3,14 +3,13 @@
 python benchmarks/splitting.py CORPORA [--split dev] [--only en_ewt] [--no-udpipe]
 """
 
-import argparse
 import tempfile
 from pathlib import Path
 
-from corpora import add_folder_argument, path_of, raw_text_of, text_of
+from corpora import path_of, raw_text_of, text_of
 from official import official_f1
 from processes import run
-from udpipe_peer import udpipe_tagger
+from udpipe_peer import comparison_arguments, udpipe_tagger
 
 _SHOWN = ("Words", "Sentences", "UPOS")
 
@@ -29,14 +28,7 @@ def by_tagbeam(folder: Path, name: str, text: bytes) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    add_folder_argument(parser)
-    parser.add_argument("--split", default="test")
-    parser.add_argument("--only", help="treebanks, with commas between")
-    parser.add_argument("--no-udpipe", action="store_true")
-    arguments = parser.parse_args()
+    arguments = comparison_arguments(__doc__)
     folder, split = arguments.corpora, arguments.split
     names = sorted(path.name.split("-")[0] for path in folder.glob(f"*-{split}.conllu*"))
     systems = {"tagbeam": by_tagbeam} | ({} if arguments.no_udpipe else {"UDPipe 1": by_udpipe})

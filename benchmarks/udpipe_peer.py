@@ -4,10 +4,11 @@ It takes up to an hour on one treebank, so its models are kept in ~/.cache/tagbe
 Delete one to have it trained again.
 """
 
+import argparse
 from collections.abc import Callable
 from pathlib import Path
 
-from corpora import path_of, text_of
+from corpora import add_folder_argument, path_of, text_of
 from ufal import udpipe
 
 CACHE = Path.home() / ".cache" / "tagbeam-benchmarks"
@@ -18,6 +19,18 @@ _TAGGER = (
     "templates_2=lemmatizer;use_lemma_2=1;provide_lemma_2=1;"
     "use_xpostag_2=0;use_feats_2=0;provide_xpostag_2=0;provide_feats_2=0"
 )
+
+
+def comparison_arguments(usage: str) -> argparse.Namespace:
+    """The command line of a benchmark that scores tagbeam beside UDPipe on each treebank."""
+    parser = argparse.ArgumentParser(
+        description=usage, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    add_folder_argument(parser)
+    parser.add_argument("--split", default="test")
+    parser.add_argument("--only", help="treebanks, with commas between")
+    parser.add_argument("--no-udpipe", action="store_true")
+    return parser.parse_args()
 
 
 def _sentences(path: Path) -> udpipe.Sentences:

@@ -147,20 +147,21 @@ def other_loss(ledger: Ledger, found: Mapping[str, Measure], tolerance: float) -
 
 
 def tags_of(registry: Registry) -> dict[str, int]:
-    """The current model's tags with their counts, once `score_rivals` has found it whole."""
-    ledger = registry.ledger
-    if ledger.current not in ledger.rivals:
-        return {}
-    model = _model_of(registry, ledger.current)
-    return dict(zip(model.tags, model.tag_counts[:-1].tolist(), strict=True))
+    """The current model's tags with their counts."""
+    model = _current_model(registry)
+    return dict(zip(model.tags, model.tag_counts[:-1].tolist(), strict=True)) if model else {}
 
 
 def layers_of(registry: Registry) -> tuple[str, ...]:
-    """Likewise its layers beside the tag."""
+    """The current model's layers beside the tag."""
+    model = _current_model(registry)
+    return model.layers_among(ALL) if model else ()
+
+
+def _current_model(registry: Registry) -> Model | None:
+    """None until `score_rivals` has found it whole."""
     ledger = registry.ledger
-    if ledger.current not in ledger.rivals:
-        return ()
-    return _model_of(registry, ledger.current).layers_among(ALL)
+    return _model_of(registry, ledger.current) if ledger.current in ledger.rivals else None
 
 
 def _model_of(registry: Registry, number: int) -> Model:
