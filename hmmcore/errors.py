@@ -14,6 +14,10 @@ class InputError(TaggerError):
     """Text or a corpus cannot be used."""
 
 
+class NoTextError(InputError):
+    """There is nothing to learn from or to score."""
+
+
 class ArtifactError(TaggerError):
     """A stored model or counts file cannot be used."""
 

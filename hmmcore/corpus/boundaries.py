@@ -7,53 +7,61 @@ by looking only forwards, so ranges that tile a file share out its bytes exactly
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import BinaryIO
+from enum import Enum, auto
+from typing import BinaryIO, NamedTuple
 
 from hmmcore.formats.base import RecordEnd
-from hmmcore.formats.parsing.faults import Fault
 from hmmcore.splitting.sections import WINDOW, forced_cuts
 
-# A record end has no more bytes than this before its blanks and its line feed.
-_LONGEST_OPENING = len("\n</s>")
+#: A record is held whole, so this bounds a job's memory.
+MAX_RECORD = 32 << 20
+# No record end has more bytes than this, apart from a run of blanks.
+_REACH = 512
 _STEP = 1 << 14
 # A record longer than this is passed on without the rest of the block that ends it.
 _LONG_RECORD = 1 << 17
+_EXCERPT = 1000
 
 #: Some bytes, and their offset in the file.
 Piece = tuple[int, bytes]
 
 
+class Kind(Enum):
+    """Whole records; those with which the bytes ended; a record's start and rest, if too long."""
+
+    WHOLE = auto()
+    LAST = auto()
+    TOO_LONG = auto()
+    PASSED_OVER = auto()
+
+
+class Part(NamedTuple):
+    offset: int
+    data: bytes
+    kind: Kind
+
+
 class _EndFinder:
-    """Finds a record end in each of a series of blocks, also one that straddles two."""
+    """Finds record ends in each of a series of blocks, also one that straddles two."""
 
-    def __init__(self, end: RecordEnd, *, last: bool) -> None:
-        pattern = end.pattern
-        self._first = re.compile(pattern).search
-        self._find = re.compile(rb"(?s:.*)" + pattern).match if last else self._first
-        self._end, self._skips = end, last and end.is_prose
-        self._carry = b""
-        self._run = 0
-
-    def cut(self, offset: int, block: bytes) -> int:
-        """The place in the block after the record end, or 0 if it has none."""
-        text = self._carry + block
+    def __init__(self, end: RecordEnd) -> None:
+        self._first = re.compile(end.pattern).search
+        self._last = re.compile(rb"(?s:.*)(?:%s)" % end.pattern).match
         # Prose has a forced cut in any two windows that lack a blank line.
-        found = self._find(text, max(len(text) - 3 * WINDOW, 0) if self._skips else 0)
-        cut = found.end() - len(self._carry) if found else 0
-        if self._run + len(block) > self._end.limit and not self._end.is_prose:
-            first = self._first(text) if found else None
-            reach = first.end() - len(self._carry) if first else len(block)
-            if self._run + reach > self._end.limit:
-                raise Fault(
-                    offset - self._run,
-                    f"no sentence break in {self._end.limit >> 20} MB, the limit for one record. "
-                    f"End each sentence with {self._end.name}, or pass another `format`.",
-                )
-        rest = text[found.end() :] if found else text
+        self._window = 3 * WINDOW if end.is_prose else MAX_RECORD
+        self._carry = b""
+
+    def cuts(self, block: bytes, *, first: bool, last: bool) -> list[int]:
+        """The places after the block's first and last. One that looks ahead may be below 0."""
+        text, before = self._carry + block, len(self._carry)
+        found = [self._first(text)] if first else []
+        if last and all(found):
+            found.append(self._last(text, max(len(text) - self._window, 0)))
+        ends = sorted({each.end() for each in found if each})
+        rest = text[max(ends, default=0) :]
         filled = len(rest.rstrip(b" \t\r"))
-        self._carry = rest[max(filled - _LONGEST_OPENING, 0) : filled + 1]
-        self._run = len(rest) if found else self._run + len(block)
-        return cut
+        self._carry = rest[max(filled - _REACH, 0) : filled + _REACH]
+        return [end - before for end in ends]
 
 
 def with_offsets(blocks: Iterable[bytes], offset: int = 0) -> Iterator[Piece]:
@@ -62,34 +70,41 @@ def with_offsets(blocks: Iterable[bytes], offset: int = 0) -> Iterator[Piece]:
         offset += len(block)
 
 
-def whole_records(pieces: Iterable[Piece], end: RecordEnd) -> Iterator[tuple[int, bytes, bool]]:
-    """The same bytes, cut only where records end, and whether each part is what was left over."""
-    finder = _EndFinder(end, last=True)
-    held: list[bytes] = []
-    start = 0
+def whole_records(pieces: Iterable[Piece], end: RecordEnd) -> Iterator[Part]:
+    """The same bytes, cut only where records end."""
+    finder, held, start = _EndFinder(end), list[bytes](), -1
+
+    def released(stop: int) -> Iterator[Part]:
+        """What is held, which reaches from `start` or later to `stop`."""
+        data = b"".join(held)
+        held.clear()
+        at = stop - len(data)
+        if at == start and len(data) > MAX_RECORD:
+            yield Part(at, data[:_EXCERPT], Kind.TOO_LONG)
+            at, data = at + _EXCERPT, data[_EXCERPT:]
+        if data:
+            yield Part(at, data, Kind.WHOLE if at == start else Kind.PASSED_OVER)
+
     for offset, block in pieces:
-        if not held:
-            start = offset
-        if cut := finder.cut(offset, block):
-            first = 0
-            if offset - start > _LONG_RECORD and (found := re.search(end.pattern, block[:cut])):
-                first = found.end()
-                yield start, b"".join([*held, memoryview(block)[:first]]), False
-                start, held = offset + first, []
-            if first < cut:
-                yield start, b"".join([*held, memoryview(block)[first:cut]]), False
-            start, held = offset + cut, []
-        held.append(block[cut:])
-        if end.is_prose and offset + len(block) - start > 2 * WINDOW:
+        start, taken = offset if start < 0 else start, 0
+        for cut in finder.cuts(block, first=offset - start > _LONG_RECORD, last=True):
+            if cut >= 0:
+                held.append(block[taken:cut])
+                yield from released(offset + cut)
+                start, taken = offset + cut, cut
+        held.append(block[taken:])
+        if offset + len(block) - start > MAX_RECORD:
+            yield from released(offset + len(block))
+        elif end.is_prose and offset + len(block) - start > 2 * WINDOW:
             data = b"".join(held)
             # The last byte stays, so that the end of a file is always in what is left over.
             tail = len(data) - 2 * WINDOW - 1
             cut = max((tail + at for at in forced_cuts(data[tail:-1], start + tail)), default=0)
             if cut:
-                yield start, data[:cut], False
-            start, held = start + cut, [data[cut:]]
+                yield Part(start, data[:cut], Kind.WHOLE)
+            start, held[:] = start + cut, [data[cut:]]
     if rest := b"".join(held):
-        yield start, rest, True
+        yield Part(start, rest, Kind.LAST)
 
 
 def cut_after(file: BinaryIO, at: int, end: RecordEnd) -> int | None:
@@ -100,9 +115,9 @@ def cut_after(file: BinaryIO, at: int, end: RecordEnd) -> int | None:
         found = re.search(end.pattern, data[:-1])
         cuts = [*([found.end()] if found else []), *forced_cuts(data[:-1], at)]
         return at + min(cuts) if cuts else None
-    finder = _EndFinder(end, last=False)
+    finder = _EndFinder(end)
     for offset, block in with_offsets(iter(lambda: file.read(_STEP), b""), at):
-        if cut := finder.cut(offset, block):
+        for cut in finder.cuts(block, first=True, last=False):
             return offset + cut
     return None
 

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeVar
 
+from hmmcore.corpus.boundaries import MAX_RECORD
 from hmmcore.errors import InputError
 from hmmcore.formats.base import Format, Source
 from hmmcore.formats.options import ReadOptions
@@ -47,6 +48,7 @@ class Chunk:
         stored: about how many of the file's stored bytes it took, for showing progress.
         label: what the file is called in a new sentence ID.
         is_last: whether the file ends with it.
+        too_long: whether it is only the start of a record that is past the limit.
     """
 
     name: str
@@ -59,6 +61,7 @@ class Chunk:
     stored: int = 0
     label: str = ""
     is_last: bool = True
+    too_long: bool = False
 
     def batch(self) -> Batch:
         with located(self.name, self.data, self.line):
@@ -73,6 +76,12 @@ class Chunk:
         return replace(self.format.read(source).batch, source=self.name)
 
     def source(self, options: ReadOptions, gold: bool, splitter: Callable[[], Splitter]) -> Source:
+        if self.too_long:
+            raise Fault(
+                0,
+                f"this record is longer than {MAX_RECORD >> 20} MB, the limit for one. End each "
+                f"with {self.format.record_end(options).name}, or pass another `format`.",
+            )
         check_text(self.data)
         return Source(
             self.data, self.label, self.offset, options, gold, splitter, is_last=self.is_last
@@ -93,7 +102,7 @@ class Chunk:
                 except Fault as fault:
                     if reject is None or isinstance(fault, FileFault):
                         raise Fault(start + fault.offset, fault.message) from None
-                    if cut := part._middle():
+                    if not self.too_long and (cut := part._middle()):
                         later = (start + cut, end, lines + part.data.count(b"\n", 0, cut))
                         waiting += [later, (start, start + cut, lines)]
                     else:

@@ -7,15 +7,14 @@ from itertools import chain
 from posixpath import splitext
 from typing import BinaryIO
 
-from hmmcore.corpus.boundaries import blocks_between, cut_after, whole_records, with_offsets
+from hmmcore.corpus.boundaries import Kind, blocks_between, cut_after, whole_records, with_offsets
 from hmmcore.corpus.chunk import Chunk, check_text, located
 from hmmcore.corpus.labels import label_of
 from hmmcore.errors import InputError, one_of
 from hmmcore.files.streams import COMPRESSIONS, stored_blocks, transcoded
-from hmmcore.formats.base import Format
-from hmmcore.formats.choosing import FORMATS, named_format, output_format, recognise
+from hmmcore.formats.base import Format, Head
+from hmmcore.formats.choosing import FORMATS, adapted, named_format, output_format, recognise
 from hmmcore.formats.options import ReadOptions, WriteOptions
-from hmmcore.formats.parsing.faults import Fault
 from hmmcore.formats.parsing.scanning import count_lines
 from hmmcore.kernels.arrays import as_array
 
@@ -32,7 +31,8 @@ def splittable(name: str, options: ReadOptions) -> bool:
 def output_name(name: str, options: ReadOptions, writing: WriteOptions) -> str:
     """The name for the tagged file: not compressed, and with a new extension for a new format."""
     stem, suffix, _ = _name_parts(name)
-    format = _format_to_tag(name, options)
+    if (format := named_format(suffix, options, gold=False)) is None:
+        raise _no_format(name)
     target = output_format(format, replace(writing, layers=None))
     return stem + (suffix if target is format else target.suffixes[0])
 
@@ -47,6 +47,7 @@ def read_chunks(
     stop: int | None = None,
     size: int = CHUNK_SIZE,
     label: str | None = None,
+    suffix: str | None = None,
 ) -> Iterator[Chunk]:
     """Yield whole sentences as UTF-8. Ranges that tile a file yield each byte exactly once.
 
@@ -58,32 +59,37 @@ def read_chunks(
         start, stop: a byte range, for a `splittable` file only.
         size: about how many bytes a chunk holds.
         label: starts each new sentence ID. A job with several files takes it from `labels_of`.
+        suffix: the extension that a pipe is taken to have.
     """
     label = label or label_of(name.rpartition("/")[2])
+    suffix = suffix or _name_parts(name)[1].lower()
     ranged = start > 0 or stop is not None
     if ranged and not splittable(name, options):
         raise ValueError(f"{name} can only be read whole")
     with open_file() as file:
         blocks = _text_blocks(file, name, options, _HEAD if ranged else size)
-        format, head = _settle_format(blocks, name, options, gold)
+        told = Head(b"", False, gold, suffix, options)
+        format, head = _settle_format(blocks, name, told, gold or file.seekable())
         end = format.record_end(options)
         pieces, line, read = with_offsets(chain(head, blocks)), 1, start
-        try:
-            if ranged:
-                begin = cut_after(file, start, end) if start else 0
-                if begin is None or (stop is not None and stop <= start):
-                    return
-                stop = None if stop is None else cut_after(file, stop, end)
-                pieces = with_offsets(blocks_between(file, begin, stop, size), begin)
-            for offset, data, is_rest in whole_records(pieces, end):
+        if ranged:
+            begin = cut_after(file, start, end) if start else 0
+            if begin is None or (stop is not None and stop <= start):
+                return
+            stop = None if stop is None else cut_after(file, stop, end)
+            pieces = with_offsets(blocks_between(file, begin, stop, size), begin)
+        for offset, data, kind in whole_records(pieces, end):
+            if kind is not Kind.PASSED_OVER:
                 first = partial(_line_at, open_file, offset) if start else line
                 before, read = read, file.tell() if file.seekable() else offset + len(data)
-                facts = read - before, label, is_rest and stop is None
+                facts = (
+                    read - before,
+                    label,
+                    kind is Kind.LAST and stop is None,
+                    kind is Kind.TOO_LONG,
+                )
                 yield Chunk(name, data, offset, first, format, options, gold, *facts)
-                line += count_lines(as_array(data))
-        except Fault as fault:
-            line = _line_at(open_file, fault.offset) if ranged else line
-            raise InputError(f"{name}:{line}: {fault.message}") from None
+            line += count_lines(as_array(data))
 
 
 def whole_text(file: BinaryIO, name: str, encoding: str) -> str:
@@ -102,13 +108,10 @@ def _name_parts(name: str) -> tuple[str, str, str]:
     return stem, suffix, ""
 
 
-def _format_to_tag(name: str, options: ReadOptions) -> Format:
-    format = named_format(_name_parts(name)[1], options, gold=False)
-    if format is None:
-        raise InputError(
-            f"{name}: the name does not show the format. Pass `format={one_of(FORMATS)}`."
-        )
-    return format
+def _no_format(name: str) -> InputError:
+    return InputError(
+        f"{name}: the name does not show the format. Pass `format={one_of(FORMATS)}`."
+    )
 
 
 def _text_blocks(file: BinaryIO, name: str, options: ReadOptions, size: int) -> Iterator[bytes]:
@@ -117,27 +120,25 @@ def _text_blocks(file: BinaryIO, name: str, options: ReadOptions, size: int) -> 
 
 
 def _settle_format(
-    blocks: Iterator[bytes], name: str, options: ReadOptions, gold: bool
+    blocks: Iterator[bytes], name: str, head: Head, may_wait: bool
 ) -> tuple[Format, list[bytes]]:
-    """The file's format, and the blocks that were read to find it: as few as will do."""
-    suffix = _name_parts(name)[1]
-    format = named_format(suffix, options, gold) if gold else _format_to_tag(name, options)
+    """The file's format, and the blocks that were read to find it. `head` is still empty."""
+    format = named_format(head.suffix, head.options, head.gold)
+    if format is None and not head.gold:
+        raise _no_format(name)
     taken: list[bytes] = []
-    head = b""
-    complete = False
     while True:
-        with located(name, head, 1):
+        taken.append(block := next(blocks, b""))
+        data = head.data + block[: _HEAD - len(head.data)]
+        if complete := not block or len(data) == _HEAD:
+            data = _whole_lines(data) if block else data.removesuffix(b"\n") + b"\n"
+        head = head._replace(data=data, complete=complete)
+        with located(name, data, 1):
             if complete and format is None:
-                check_text(head)
-                format = recognise(name, head.decode(), options)
-            if format and (adapted := format.adapted(head, complete, gold)):
-                return adapted, taken
-        block = next(blocks, b"")
-        taken.append(block)
-        head += block[: _HEAD - len(head)]
-        complete = not block or len(head) == _HEAD
-        if complete:
-            head = _whole_lines(head) if block else head + b"\n"
+                check_text(data)
+                format = recognise(name, data.decode(), head.options)
+            if format and (complete or not may_wait) and (found := adapted(format, head)):
+                return found, taken
 
 
 def _whole_lines(head: bytes) -> bytes:

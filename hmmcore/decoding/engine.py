@@ -20,12 +20,14 @@ from hmmcore.decoding.words.emissions import Emissions
 from hmmcore.kernels.compiled import F64, I32
 from hmmcore.model.model import Model
 from hmmcore.text.batch import Batch
-from hmmcore.text.results import Decoded
+from hmmcore.text.results import MAX_ANALYZED, Decoded
 from hmmcore.text.spelling.forms import variants_in
 from hmmcore.text.spelling.letters import keys_of
 
 # The decoder's memory follows the new words that it is given at once.
 _WORDS_AT_ONCE = 1 << 15
+# A sentence is held whole, at up to a kilobyte a word. A longer one is decoded in stretches.
+_LONGEST = 120_000
 
 
 class _Workspace(threading.local):
@@ -65,6 +67,9 @@ class Engine:
         n_best: int | None = None,
     ) -> Decoded:
         """`fixed` has for each word the one tag that it must take, or -1."""
+        whole, longest = batch.sentences, MAX_ANALYZED if confidence else _LONGEST
+        if batch.word_count > longest and not n_best:
+            batch = batch.in_stretches(longest)
         words, sentences = batch.word_count, batch.sentence_count
         best = np.empty(words, np.uint16), np.empty(words, np.bool_), np.empty(sentences, np.int64)
         confidences = np.empty(words, np.float32) if confidence else None
@@ -81,7 +86,10 @@ class Engine:
                 room = np.empty((count, 4), np.int64), np.empty((count, layers), np.int32)
                 search = Search(*room, self.sharpness)
                 self._on_graphs(find_alternatives, lattice, search, paths[at], logs[among])
-        return Decoded(self._names, batch.sentences, *best, confidences, paths, logs)
+        if sentences >= len(whole):
+            totals = np.append(0, best[2].cumsum())[batch.sentences.searchsorted(whole)]
+            best = best[0], best[1], np.diff(totals)
+        return Decoded(self._names, whole, *best, confidences, paths, logs)
 
     @cached_property
     def _powers(self) -> F64:

@@ -8,7 +8,7 @@ import numpy as np
 from hmmcore.counts.condensing import condense
 from hmmcore.counts.counts import Counts
 from hmmcore.counts.table import TRIGRAMS, WORDS
-from hmmcore.errors import InputError
+from hmmcore.errors import InputError, NoTextError
 from hmmcore.estimation.layers.fit import fit_layers
 from hmmcore.estimation.sequences.context import smooth_context
 from hmmcore.estimation.sequences.transitions import (
@@ -152,4 +152,4 @@ def _require_tags(counts: Counts) -> None:
             f"none of the corpus's {words:,} words has a tag. "
             "Train on tagged text. If a file has its tags elsewhere, read it with `tag_column`."
         )
-    raise InputError("the corpus has no sentences. Give at least one tagged sentence.")
+    raise NoTextError("the corpus has no sentences. Give at least one tagged sentence.")

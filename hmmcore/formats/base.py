@@ -1,7 +1,7 @@
 """What a format is: it reads records as a `Parsed`, and writes tagged sentences."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -19,19 +19,32 @@ BYTE_ORDER_MARK = "\ufeff".encode()
 class RecordEnd(NamedTuple):
     """Where a file may be cut: after a match of `pattern`. `name` is for messages.
 
-    `limit` is the most bytes in a record. It bounds a job's memory, which follows a record's words,
-    so CoNLL-U, with a long row for each, may have more than formats where a byte can be a word.
+    Apart from blanks, it reads no more than a few hundred bytes.
     `is_prose` says that a record also ends at each of `sections.forced_cuts`.
     """
 
     pattern: bytes
     name: str
-    limit: int = 2 << 20
     is_prose: bool = False
 
 
 LINE_END = RecordEnd(rb"\n", "a line feed")
-BLANK_LINE = RecordEnd(rb"\n[ \t\r]*\n", "a blank line", 16 << 20)
+BLANK_LINE = RecordEnd(rb"\n[ \t\r]*\n", "a blank line")
+
+
+class Head(NamedTuple):
+    """The start of a file, which shows how the rest is laid out.
+
+    Attributes:
+        complete: whether there is no longer one to be had. Only a pipe's may not be.
+        suffix: the file's extension, in small letters.
+    """
+
+    data: bytes
+    complete: bool
+    gold: bool
+    suffix: str
+    options: ReadOptions
 
 
 class Source(NamedTuple):
@@ -41,7 +54,7 @@ class Source(NamedTuple):
         label, offset: what their file is called in a sentence's ID, and where they start in it.
         gold: whether the tags are wanted. A missing one is then a fault.
         splitter: gives the model's splitter. Only raw text calls it.
-        upos_tags: whether the model's tags are those of Universal Dependencies.
+        tags, upos_tags: the model's, and whether they are those of Universal Dependencies.
         is_last: whether the file ends with them.
     """
 
@@ -54,6 +67,7 @@ class Source(NamedTuple):
     writing: WriteOptions = WriteOptions()
     upos_tags: bool = False
     is_last: bool = True
+    tags: Sequence[str] = ()
 
 
 class Parsed(NamedTuple):
@@ -99,12 +113,8 @@ class Format(ABC):
         """Whether a tagged file that begins with these lines can be in this format."""
         return False
 
-    def adapted(self, head: bytes, complete: bool, gold: bool) -> "Format | None":
-        """The format as this file lays it out, or None if a longer head is needed to tell.
-
-        `complete` says that there is no longer one. The answer must not depend on how much
-        more than needed the head holds.
-        """
+    def adapted(self, head: Head) -> "Format | None":
+        """The format as this file lays it out, or None if a longer head is needed to tell."""
         return self
 
     @abstractmethod

@@ -1,9 +1,10 @@
 """The table of formats, and the choice of one for a file."""
 
 from hmmcore.errors import InputError, SettingsError, one_of
-from hmmcore.formats.base import Format
+from hmmcore.formats.base import Format, Head
 from hmmcore.formats.columns.format import Columns
-from hmmcore.formats.conllu.format import Conllu
+from hmmcore.formats.columns.opening import DECLARATION, header_of, names_of
+from hmmcore.formats.conllu.format import COLUMNS, Conllu
 from hmmcore.formats.jsonl.format import JsonLines
 from hmmcore.formats.lines.tokens import TokenLines
 from hmmcore.formats.lines.wordtag import WordTag
@@ -35,6 +36,17 @@ def output_format(format: Format, writing: WriteOptions) -> Format:
                 f"Pass `output_format={holders}`."
             )
     return target
+
+
+def adapted(format: Format, head: Head) -> Format | None:
+    """As `Format.adapted`. CoNLL-U that declares its columns is read by their names."""
+    if isinstance(format, Conllu):
+        if b"\n" not in head.data and not head.complete:
+            return None
+        header = header_of(head.data[: head.data.find(b"\n") + 1])
+        if header and DECLARATION.match(header.text) and names_of(header) != COLUMNS:
+            format = Columns()
+    return format.adapted(head)
 
 
 def recognise(name: str, head: str, options: ReadOptions) -> Format:

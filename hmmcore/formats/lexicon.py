@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 
 from hmmcore.errors import InputError
-from hmmcore.formats.columns.layout import Row, is_header
+from hmmcore.formats.columns.opening import header_of
 from hmmcore.formats.parsing.escapes import without_quotes
+from hmmcore.formats.parsing.markup import Row
 from hmmcore.text.batch import Batch
 from hmmcore.text.lists import batch_of
+
+_HEAD = 1 << 12
 
 
 def read_entries(text: str, name: str) -> Iterator[tuple[int, str, list[str]]]:
@@ -15,8 +18,9 @@ def read_entries(text: str, name: str) -> Iterator[tuple[int, str, list[str]]]:
     for number, whole in enumerate(text.split("\n"), 1):
         if (line := whole.lstrip("\ufeff").strip(" \t\r")).strip():
             numbers.setdefault(line, number)
-    if numbers and is_header(Row(0, first := next(iter(numbers)))):
-        del numbers[first]
+    if header := header_of(head := text[:_HEAD].encode() + b"\n"):
+        last = head.count(b"\n", 0, header.offset) + 1
+        numbers = {line: number for line, number in numbers.items() if number > last}
     if not numbers:
         raise InputError(f"{name}: the lexicon has no words. Check the file, or leave it out.")
     cells = batch_of([cell for cell in Row(0, line).fields if cell.strip()] for line in numbers)

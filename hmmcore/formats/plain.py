@@ -107,7 +107,9 @@ class PlainFormat(Format):
             return
         cell = cells.values[cells.chosen[word]]
         may_be_tag = not trusted and first_data(cells, found.names, Claim.TAGS, False) is None
-        fault = self.overwrite_fault(source, int(parsed.batch.words[word, 0]), cell, may_be_tag)
+        fault = self.overwrite_fault(
+            source, int(parsed.places(np.array([word]))[0]), cell, may_be_tag
+        )
         if not trusted and first_data(head, found.names, claim, trusted) is not None:
             raise FileFault(fault.offset, fault.message)
         raise fault

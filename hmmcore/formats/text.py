@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from hmmcore.formats.base import BLANK_LINE, LINE_END, Format, Parsed, RecordEnd, Source
-from hmmcore.formats.conllu.format import Conllu
+from hmmcore.formats.base import BLANK_LINE, LINE_END, Format, Head, Parsed, RecordEnd, Source
+from hmmcore.formats.disguised import tagged_format
 from hmmcore.formats.options import ReadOptions
 from hmmcore.formats.parsing.faults import FileFault, refuse_untagged
 from hmmcore.kernels.compiled import I64
@@ -30,8 +30,9 @@ class Text(Format):
     #: The start of the file, which shows whether it is in a script that the model can split.
     head: bytes = field(default=b"", repr=False)
 
-    def adapted(self, head: bytes, complete: bool, gold: bool) -> Format | None:
-        return Text(head[:_HEAD].decode(errors="ignore").encode()) if head or complete else None
+    def adapted(self, head: Head) -> Format | None:
+        start = head.data[:_HEAD].decode(errors="ignore").encode()
+        return Text(start) if head.data or head.complete else None
 
     def record_end(self, options: ReadOptions) -> RecordEnd:
         return LINE_END if options.sentence_per_line else PROSE
@@ -39,12 +40,15 @@ class Text(Format):
     def read(self, source: Source) -> Parsed:
         if source.gold:
             raise refuse_untagged(self.name)
-        if source.offset == 0 and not source.options.format:
-            lines = source.data[:_HEAD].decode(errors="ignore").lstrip("\ufeff").splitlines()
-            if Conllu().fits(lines, source.options):
-                raise FileFault(0, "this looks like CoNLL-U. Pass `format='conllu'`, or text.")
+        is_guessed = source.offset == 0 and not source.options.format
+        if is_guessed and (name := tagged_format(self.head, source.options, source.tags)):
+            raise FileFault(
+                0,
+                f"this looks like a tagged corpus, not prose. Pass `format='{name}'` to tag its "
+                "words anew, or `format='text'` if it is prose.",
+            )
         per_line = source.options.sentence_per_line
-        breaks = [] if per_line else forced_cuts(source.data, source.offset)
+        breaks = forced_cuts(source.data, source.offset)
         try:
             if source.offset == 0 and len(_WIDE_LETTER.findall(self.head)) >= SEVERAL_WORDS:
                 source.splitter().split(self.head)

@@ -29,7 +29,7 @@ from hmmcore.text.results import Strings
 from hmmcore.text.spelling.forms import plain
 from hmmcore.text.tagset import BUNDLED, Layer
 
-_WORDS_AT_ONCE = 1 << 15
+_WORDS_AT_ONCE, _LONGEST = 1 << 15, 1 << 17
 _MOST_ENTRIES, _MOST_TEXT = 230_000, 7_000_000
 
 
@@ -67,7 +67,7 @@ class Annotator:
         """The caller has checked that the model has these layers."""
         bundles, lemmas = np.empty(batch.word_count, np.int32), []
         try:
-            for part, at, _ in batch.parts(_WORDS_AT_ONCE):
+            for part, at, _ in batch.in_stretches(_LONGEST).parts(_WORDS_AT_ONCE):
                 chosen = self._choose(part, tags[at], bundles[at])
                 if "lemma" in layers:
                     lemmas.append(self._lemmas(part, chosen))

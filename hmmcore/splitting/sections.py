@@ -6,8 +6,17 @@ cut at its likeliest sentence end. The splitter never looks across either.
 """
 
 import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from hmmcore.kernels.arrays import as_array
+from hmmcore.text.batch import Batch, Tokens
 
 WINDOW = 1 << 14
+#: A long text is split in sections of about this size, which bounds the memory for it.
+SECTION = 1 << 19
 
 _BLANK_LINE = re.compile(rb"\n[ \t\r]*\n")
 # No abbreviation is as long as these words, and none has a space before its dot.
@@ -45,3 +54,47 @@ def forced_cuts(data: bytes, offset: int = 0) -> list[int]:
             found = (pattern.search(window) for pattern in _LIKELIEST_FIRST)
             cuts.append(start + next(filter(None, found)).end())
     return cuts
+
+
+def sections(
+    data: bytes, cuts: Sequence[int], sentence_per_line: bool
+) -> Iterator[tuple[int, int, list[int]]]:
+    """Each one's start and end, and the forced `cuts` inside it, counted from its start."""
+    start = 0
+    while start < len(data):
+        least = start + SECTION
+        forced = cuts[at] if (at := bisect_left(cuts, least)) < len(cuts) else len(data)
+        line = data.find(b"\n", least, least + SECTION) + 1 if sentence_per_line else 0
+        blank = _BLANK_LINE.search(data, least, forced)
+        end = line or (blank.end() if blank else forced)
+        yield (
+            start,
+            end,
+            [cut - start for cut in cuts[bisect_right(cuts, start) : bisect_left(cuts, end)]],
+        )
+        start = end
+
+
+def joined(data: bytes, parts: Sequence[tuple[int, int, Batch]], sentence_per_line: bool) -> Batch:
+    """From each section's start, end and batch. Words that the text does not spell follow it."""
+    texts, size, count = [data], len(data), 0
+    words, sentences, spans, firsts, glued = [], [], [], [], []
+    for start, end, part in parts:
+        assert part.tokens is not None
+        texts.append(part.data[end - start :])
+        shifts = np.where(part.words[:, 0] < end - start, start, size - (end - start))
+        words.append(part.words + shifts.astype(np.int32)[:, None])
+        sentences.append(part.sentences[:-1] + count)
+        spans.append(part.tokens.spans + start)
+        firsts.append(part.tokens.words[:-1] + count)
+        glued.append(part.tokens.glued)
+        size, count = size + len(texts[-1]), count + part.word_count
+    last = [np.array([count], np.int32)]
+    tokens = Tokens(np.concatenate(spans), np.concatenate(firsts + last), np.concatenate(glued))
+    tokens.glued[:-1] |= tokens.spans[:-1, 1] == tokens.spans[1:, 0]
+    starts = np.concatenate(sentences + last)
+    if sentence_per_line and count:  # A line may reach over several sections.
+        places = tokens.spans[tokens.words.searchsorted(starts[:-1]), 0]
+        lines = np.flatnonzero(as_array(data) == ord("\n")).searchsorted(places)
+        starts = starts[np.diff(lines, prepend=-1, append=len(data) + 1) > 0]
+    return Batch(b"".join(texts), np.concatenate(words), starts, tokens=tokens)

@@ -27,7 +27,7 @@ from hmmcore.splitting.pieces import END, MARGIN, PROFILE, START, room_for
 from hmmcore.splitting.proposing.compounds import join_known_words
 from hmmcore.splitting.proposing.habits import Habits
 from hmmcore.splitting.proposing.units import SEVERAL_WORDS, find_units
-from hmmcore.splitting.sections import WINDOW, forced_cuts
+from hmmcore.splitting.sections import SECTION, WINDOW, forced_cuts, joined, sections
 from hmmcore.splitting.spelling_out import (
     WHOLE,
     Rules,
@@ -103,8 +103,23 @@ class Splitter(NamedTuple):
         """
         if len(data) > _MAX_BYTES:
             raise InputError("this text is longer than 1 GB. Pass less at a time.")
-        habits, breaks = self.habits, forced_cuts(data) if breaks is None else breaks
-        breaks = () if sentence_per_line else breaks
+        breaks = forced_cuts(data) if breaks is None else breaks
+        if len(data) <= 2 * SECTION:
+            return self._split(data, sentence_per_line, breaks, strict)
+        parts = [
+            (
+                start,
+                end,
+                self._split(data[start:end], sentence_per_line, inner, strict and not start),
+            )
+            for start, end, inner in sections(data, breaks, sentence_per_line)
+        ]
+        return joined(data, parts, sentence_per_line)
+
+    def _split(
+        self, data: bytes, sentence_per_line: bool, breaks: Sequence[int], strict: bool
+    ) -> Batch:
+        habits, breaks = self.habits, () if sentence_per_line else breaks
         text = characters_of(data, sentence_per_line, breaks)
         break_meant_lines(text, lines := line_ends(data, text, breaks))
         units, gaps, foreign = units_of(text, habits)

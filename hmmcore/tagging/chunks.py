@@ -15,8 +15,6 @@ from hmmcore.text.lists import tag_lists
 from hmmcore.text.results import MAX_ANALYZED, Tally
 from hmmcore.text.tagset import ALL
 
-#: The decoder holds a whole sentence, at up to a kilobyte a word.
-MAX_SENTENCE = 120_000
 #: A chunk's best sequences are all held until it is written. This many tags bound them.
 MAX_N_BEST_TAGS = 2_000_000
 #: Writes tagged sentences for people to read, in place of a format.
@@ -43,7 +41,9 @@ class ChunkTagger:
     def _tagged(self, chunk: Chunk) -> Tagged:
         tagger, writing = self.tagger, self.writing.for_model(self.tagger.model)
         source = chunk.source(chunk.options.for_model(tagger.model), False, lambda: tagger.splitter)
-        source = source._replace(writing=writing, upos_tags=tagger.model.has_upos_tags)
+        source = source._replace(
+            writing=writing, upos_tags=tagger.model.has_upos_tags, tags=tagger.tags
+        )
         target = output_format(chunk.format, writing)
         parsed = chunk.format.read(source)
         _check_lengths(parsed, writing)
@@ -64,18 +64,17 @@ class ChunkTagger:
 
 
 def _check_lengths(parsed: Parsed, writing: WriteOptions) -> None:
-    most, purpose = MAX_SENTENCE, "tagging"
-    if writing.extras:
-        most, purpose = MAX_ANALYZED, "`confidence` and `n_best`"
+    if not writing.n_best:
+        return
     starts = parsed.batch.sentences
-    if (long := np.diff(starts) > most).any():
+    if (long := np.diff(starts) > MAX_ANALYZED).any():
         raise parsed.fault(
             int(starts[long.argmax()]),
-            f"a sentence has more than {most:,} words, the limit for {purpose}. "
+            f"a sentence has more than {MAX_ANALYZED:,} words, the limit for `n_best`. "
             "Split it, or pass another `format`.",
         )
     # The reader cuts smaller chunks for n-best, so only a long record can make one this large.
-    if writing.n_best and writing.n_best * parsed.batch.word_count > MAX_N_BEST_TAGS:
+    if writing.n_best * parsed.batch.word_count > MAX_N_BEST_TAGS:
         raise parsed.fault(
             0,
             f"the best sequences of the text here have more than {MAX_N_BEST_TAGS:,} tags, the "

@@ -132,10 +132,10 @@ class Tagger:
         lists = as_lists([sentences] if isinstance(sentences, str) else sentences)
         batch = batch_of(lists)
         starts = batch.sentences
-        if (long := np.diff(starts) > MAX_ANALYZED).any():
+        if n_best and (long := np.diff(starts) > MAX_ANALYZED).any():
             raise InputError(
                 f"sentence {long.argmax()} has more than {MAX_ANALYZED:,} words, "
-                "the limit for confidences and `n_best`. Split it."
+                "the limit for `n_best`. Split it."
             )
         chosen = None if fixed is None else fixed_tags(fixed, starts, self.tags)
         found = self.with_layers(batch, self.decode(batch, chosen, True, n_best), wanted)

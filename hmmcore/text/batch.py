@@ -1,7 +1,7 @@
 """Sentences as flat arrays: what every format and every Python list becomes."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -111,7 +111,9 @@ class Batch:
         tiled = (spelt == spans[:, 1] - spans[:, 0]) & np.logical_and.reduceat(inside, starts[:-1])
         return np.where(tiled.repeat(sizes)[:, None], self.words, places)
 
-    def respelt(self, chosen: I32 | I64, pattern: str, replacement: str) -> "Batch":
+    def respelt(
+        self, chosen: I32 | I64, pattern: str, replacement: str | Callable[[re.Match[str]], str]
+    ) -> "Batch":
         """With a regular expression replaced in some words."""
         if not len(chosen):
             return self
@@ -124,6 +126,15 @@ class Batch:
     def per_sentence(self, marked: Bools) -> I64:
         """How many of each sentence's words are marked."""
         return np.diff(np.append(0, np.cumsum(marked))[self.sentences])
+
+    def in_stretches(self, size: int) -> "Batch":
+        """The words alone, with each sentence cut after every `size` of them."""
+        starts = self.sentences
+        long = np.flatnonzero(np.diff(starts) > size).tolist()
+        if not long:
+            return self
+        cuts = [cut for n in long for cut in range(starts[n] + size, starts[n + 1], size)]
+        return Batch(self.data, self.words, np.insert(starts, starts.searchsorted(cuts), cuts))
 
     def parts(self, size: int) -> Iterable[tuple["Batch", slice, slice]]:
         """Batches of about `size` words, each with its place among the words and the sentences."""

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from hmmcore.formats.columns.layout import Layout, first_sentence
+from hmmcore.formats.columns.layout import Layout
+from hmmcore.formats.columns.opening import DECLARATION, Opening, header_of, headings_of
 from hmmcore.formats.parsing.faults import Fault
 from hmmcore.formats.parsing.scanning import (
     SPACE,
@@ -67,7 +68,7 @@ def has_headings(layout: Layout, head: bytes, tag: int) -> bool:
     """Whether the header names our two columns, and the first sentence bears that out."""
     if list(layout.names[tag + 1 : tag + 3]) != HEADINGS:
         return False
-    rows = [" ".join(row.fields[tag + 1 : tag + 3]).strip(" _") for row in first_sentence(head)[1]]
+    rows = [" ".join(row.fields[tag + 1 : tag + 3]).strip(" _") for row in Opening.of(head).rows]
     return not any(rows) or any(map(_OUR_CELLS.fullmatch, rows))
 
 
@@ -88,18 +89,20 @@ def with_headings(
     data: bytes, body: int, tag: int, new: Mapping[int, str], had_cells: bool, has_cells: bool
 ) -> bytes:
     """Make any header row before `body` fit the rows. `new` has names for columns without one."""
-    header = first_sentence(data[:body])[0]
+    header = header_of(data[:body])
     if header is None:
         return data
-    names = header.fields
+    names = headings_of(header)
     for index, name in sorted(new.items()):
         if not any(names[index : index + 1]):
             names[index : index + 1] = [*["_"] * (index - len(names)), name]
     if had_cells != has_cells:
         names[tag + 1 : tag + 1 + len(HEADINGS) * had_cells] = HEADINGS * has_cells
-    if names == header.fields:
+    if names == headings_of(header):
         return data
     row = ("\t" if "\t" in header.text else " ").join(names).encode()
+    if declared := DECLARATION.match(header.text):
+        row = (declared[0] + " ".join(name.upper() for name in names)).encode()
     return data[: header.offset] + data[header.offset :].replace(header.text.encode(), row, 1)
 
 

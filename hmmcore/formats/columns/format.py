@@ -1,11 +1,18 @@
 """A word a line, then its tag and any other columns. A blank line ends a sentence."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
-from hmmcore.formats.base import BLANK_LINE, BYTE_ORDER_MARK, Format, Parsed, RecordEnd, Source
+from hmmcore.formats.base import (
+    BLANK_LINE,
+    BYTE_ORDER_MARK,
+    Format,
+    Head,
+    Parsed,
+    RecordEnd,
+    Source,
+)
 from hmmcore.formats.columns.extras import (
     HEADINGS,
     cells,
@@ -15,62 +22,32 @@ from hmmcore.formats.columns.extras import (
     with_headings,
 )
 from hmmcore.formats.columns.layers import ORDER, layer_edits, places_for, read_cells
-from hmmcore.formats.columns.layout import (
-    SETTLING_ROWS,
-    Layout,
-    Row,
-    first_rows,
-    first_sentence,
-    is_header,
-    layout_of,
-    lemma_index,
-)
-from hmmcore.formats.columns.markup import BOUNDARY, DOCUMENT_START, WORDS, line_kind, word_lines
-from hmmcore.formats.conllu.format import Conllu
+from hmmcore.formats.columns.layout import Layout, layout_of
+from hmmcore.formats.columns.opening import DECLARATION, Opening, is_header, names_of
+from hmmcore.formats.columns.rows import Shape, parse_rows
+from hmmcore.formats.conllu.format import COLUMNS, Conllu
+from hmmcore.formats.conllu.tokens import read_tokens
 from hmmcore.formats.jsonl.format import JsonLines
 from hmmcore.formats.lines.wordtag import WordTag
 from hmmcore.formats.options import ReadOptions
-from hmmcore.formats.parsing.escapes import without_backslashes, without_quotes
+from hmmcore.formats.parsing.escapes import without_backslashes, without_entities, without_quotes
 from hmmcore.formats.parsing.faults import Fault, FileFault, line_from, quoted
+from hmmcore.formats.parsing.markup import DOCUMENT_START, END_LINE, TAGGED_END_LINE, WORDS, Row
 from hmmcore.formats.parsing.overwriting import Claim
-from hmmcore.formats.parsing.scanning import (
-    SPACE,
-    TAB,
-    count,
-    find,
-    line_at,
-    skip_blanks,
-    tab_field,
-    trim,
-    word_end,
-)
-from hmmcore.formats.parsing.spans import Spans, add_word, end_sentence
+from hmmcore.formats.parsing.spans import Spans
+from hmmcore.formats.parsing.stops import OPENER, STOP, ended_at_stops
 from hmmcore.formats.plain import PlainFormat
 from hmmcore.formats.writing.rendering import Each, Field, Slices, render, render_over
-from hmmcore.kernels.arrays import as_array
-from hmmcore.kernels.compiled import I32, U8, inlined, kernel
+from hmmcore.kernels.compiled import I32
+from hmmcore.text.batch import Heads, Tokens
 from hmmcore.text.results import Decoded
 from hmmcore.text.tagset import Layer
-
-_RECORD_END = RecordEnd(rb"\n(?:</s>)?[ \t\r]*\n", BLANK_LINE.name)
-_FINE, _COLUMN_COUNT, _NO_WORD, _NO_TAG = range(4)
-_Span = tuple[int, int]
-
-
-class _Shape(NamedTuple):
-    """The word's and the tag's columns, counted from 0, and the rest as in `Layout`."""
-
-    word: int
-    tag: int
-    width: int
-    tabbed: bool
-    aligned: bool
 
 
 @dataclass(frozen=True)
 class Columns(PlainFormat):
     name = tagged_as = "columns"
-    suffixes = (".tsv", ".vert", ".conll")
+    suffixes = (".tsv", ".vert", ".vrt", ".conll", ".conll09", ".conllup", ".cupt")
     ends_at_blank_line = True
     holds = ("confidence", "layers")
 
@@ -81,33 +58,42 @@ class Columns(PlainFormat):
         return self.layout.body
 
     def record_end(self, options: ReadOptions) -> RecordEnd:
-        return _RECORD_END
+        layout = self.layout
+        pattern = rb"\n(?:%s)[ \t\r]*\n" % (TAGGED_END_LINE if layout.width > 1 else END_LINE)
+        if layout.unbroken and layout.tabbed | (layout.word_index == 0):
+            before = rb"(?:[^\t\n]{1,40}\t){%d}" % layout.word_index
+            rest = rb"(?:[%s][^\n]{0,99})?" % (
+                b"\t" if layout.tabbed or layout.width == 1 else b" "
+            )
+            pattern += rb"|\n%s%s%s[ \t\r]*\n(?=%s%s)" % (before, STOP, rest, before, OPENER)
+        return RecordEnd(pattern, BLANK_LINE.name)
 
     def fits(self, lines: list[str], options: ReadOptions) -> bool:
+        if DECLARATION.match(lines[0]):
+            return not Conllu().fits(lines, options)
         if any(other.fits(lines, options) for other in (Conllu(), WordTag(), JsonLines())):
             return False
-        rows = [Row(0, line) for line in word_lines(lines)]
+        rows = [row for line in lines if (row := Row(0, line)).kind(True) == WORDS]
+        rows = [row for row in rows if "\t" in row.text or not row.text.startswith("# ")]
         if sum("\t" in row.text.strip() for row in rows) > 0.9 * len(rows):
             return True
         # Prose also has spaces, but not the same few in every line.
         widths = [len(row.fields) for row in rows]
         return len(rows) > 2 and any(widths.count(n) > 0.9 * len(rows) for n in (2, 3, 4))
 
-    def adapted(self, head: bytes, complete: bool, gold: bool) -> Format | None:
-        header, rows, ended = first_sentence(head)
-        if not ended and not complete:
+    def adapted(self, head: Head) -> Format | None:
+        header, rows, ended = opening = Opening.of(head.data)
+        if not ended and not head.complete:
             return None
-        first = head[: head.index(b"\n", rows[-1].offset) + 1] if rows else b""
-        if not header and Conllu().fits([row.text for row in rows], ReadOptions()):
+        first = head.data[: head.data.index(b"\n", rows[-1].offset) + 1] if rows else b""
+        is_conllu = (
+            names_of(header) == COLUMNS and DECLARATION.match(header.text) if header else False
+        )
+        if is_conllu or (not header and Conllu().fits([row.text for row in rows], head.options)):
             return Conllu(head=first)
-        layout = layout_of(header, rows, head)
-        if gold and not header and layout.width > 2:  # Tagging a pipe cannot wait for more rows.
-            if len(rows := first_rows(head)) < SETTLING_ROWS and not complete:
-                return None
-            layout = layout._replace(lemma=lemma_index(rows, layout.width))
-        return Columns(layout, head=first)
+        return Columns(layout_of(opening, head), head=first)
 
-    def _shape(self, options: ReadOptions, gold: bool = False) -> _Shape:
+    def _shape(self, options: ReadOptions, gold: bool = False) -> Shape:
         layout = self.layout
         wanted = options.tag_column or options.default_column
         if isinstance(wanted, int):
@@ -124,23 +110,36 @@ class Columns(PlainFormat):
                 )
         if tag == layout.word_index:
             raise FileFault(0, f"column {tag + 1} holds the words. Pass another `tag_column`.")
-        return _Shape(
-            layout.word_index, tag, layout.width, layout.tabbed, layout.aligned and tag == 1
-        )
+        if gold and tag == layout.lemma and not isinstance(wanted, int):
+            remedy = f"Pass `tag_column={tag + 2}`" if layout.width > tag + 1 else "Add a column"
+            raise FileFault(
+                0,
+                f"column {tag + 1} looks like lemmas, not tags. {remedy} for the tags, or pass "
+                f"`tag_column={tag + 1}` if they are tags all the same.",
+            )
+        aligned = layout.aligned and tag == 1
+        return Shape(layout.word_index, tag, layout.width, layout.tabbed, aligned, layout.declared)
 
     def parse(self, data: bytes, offset: int, options: ReadOptions, gold: bool) -> Spans:
-        shape = self._shape(options, gold)
-        spans = Spans.room_for(len(data))
-        body = max(self.layout.body - offset, 0)
-        words, sentences, fault, at = _parse(as_array(data), body, shape, gold, spans)
-        if fault:
-            raise Fault(at, _explain(fault, Row(at, line_from(data, at)), shape, gold))
-        return spans.first(words, sentences)
+        spans = parse_rows(
+            data, max(self.layout.body - offset, 0), self._shape(options, gold), gold
+        )
+        return ended_at_stops(data, spans) if self.layout.unbroken else spans
+
+    def running(self, data: bytes, spans: Spans) -> tuple[Tokens, Heads] | tuple[None, None]:
+        names = self.layout.names
+        if self.layout.declared and names[:2] == ("id", "form") and "misc" in names:
+            return read_tokens(data, spans, names[::-1].index("misc"))
+        return None, None
 
     def unescaped(self, data: bytes, words: I32, tags: I32) -> tuple[bytes, I32, I32]:
         data, words = without_quotes(data, words)
         data, tags = without_quotes(data, tags)
-        return *without_backslashes(data, words), tags
+        data, words = without_backslashes(data, words)
+        if self.layout.escaped:
+            data, words = without_entities(data, words)
+            data, tags = without_entities(data, tags)
+        return data, words, tags
 
     def layer_cells(self, data: bytes, spans: Spans, options: ReadOptions) -> dict[Layer, I32]:
         taken = None, self._shape(options, True).tag, self.layout.word_index
@@ -152,7 +151,7 @@ class Columns(PlainFormat):
         }
 
     def unescaped_cells(self, data: bytes, cells: I32) -> tuple[bytes, I32]:
-        return without_backslashes(*without_quotes(data, cells))
+        return self.unescaped(data, cells, cells[:0])[:2]
 
     def reserved(self, options: ReadOptions) -> str:
         return "\t\r\n\0" if self.layout.tabbed or self.layout.width == 1 else " \t\r\n\0"
@@ -232,82 +231,3 @@ class Columns(PlainFormat):
         layers = filter(found.layers.__contains__, ORDER)
         header = "\t".join(["word", "tag", *HEADINGS * source.writing.confidence, *layers])
         return f"{header}\n".encode() + data if needs_header else data
-
-
-def _explain(fault: int, row: Row, shape: _Shape, gold: bool) -> str:
-    line = quoted(row.text)
-    if fault == _NO_WORD:
-        return f"{line} has no word in column {shape.word + 1}. Fill it in or remove the row."
-    if fault == _COLUMN_COUNT:
-        return (
-            f"expected {shape.width} columns as in the first sentence, found {len(row.fields)} in "
-            f"{line}. Correct the row, and use tabs between columns if a word holds a space."
-        )
-    if not gold:
-        return (
-            f"{line} has too few columns to take a tag in column {shape.tag + 1}. "
-            "Correct the row, or pass another `tag_column`."
-        )
-    return (
-        f"{line} has no tag in column {shape.tag + 1}. Write its tag or _ there, or pass "
-        "`tag_column` if the tags are elsewhere (untagged text cannot be used here)."
-    )
-
-
-@inlined
-def _split_at_spaces(data: U8, start: int, end: int, shape: _Shape) -> tuple[_Span, _Span, int]:
-    """The word, the tag and the number of columns. What is absent is (-1, -1)."""
-    word = slot = (-1, -1)
-    columns = 0
-    while start < end:
-        field = (start, word_end(data, start, end))
-        if columns == shape.word:
-            word = field
-        elif columns == shape.tag:
-            slot = field
-        columns += 1
-        start = skip_blanks(data, field[1], end)
-    return word, slot, columns
-
-
-@kernel
-def _parse(
-    data: U8, following: int, shape: _Shape, gold: bool, spans: Spans
-) -> tuple[int, int, int, int]:
-    """Returns the numbers of words and sentences, a fault, and the start of its line."""
-    words = sentences = 0
-    while following < len(data):
-        start, end, following = line_at(data, following)
-        first, last = trim(data, start, end)
-        kind = line_kind(data, first, last)
-        if kind == BOUNDARY:
-            sentences = end_sentence(spans, words, sentences)
-        if kind != WORDS:
-            continue
-
-        joiner = TAB
-        if find(data, start, end, TAB) < end:
-            word = tab_field(data, start, end, shape.word)
-            slot = tab_field(data, start, end, shape.tag)
-            columns = count(data, start, end, TAB) + 1
-            if shape.aligned and word[1] < last:
-                slot = tab_field(data, skip_blanks(data, word[1], end), end, 0)
-            last = end
-        elif shape.width == 1 and shape.word == 0:
-            word, slot, columns = (first, last), (-1, -1), 1
-        else:
-            word, slot, columns = _split_at_spaces(data, first, last, shape)
-            if columns > 1:
-                joiner = SPACE
-            if columns != shape.width and not (columns == 1 and (gold or shape.tabbed)):
-                return words, sentences, _COLUMN_COUNT, start
-
-        if word[0] == word[1]:
-            return words, sentences, _NO_WORD, start
-        if columns < shape.tag or (gold and slot[0] == slot[1]):
-            return words, sentences, _NO_TAG, start
-        appended = columns == shape.tag
-        if appended:
-            slot = (last, last)
-        words = add_word(spans, words, word, slot, joiner if appended else 0)
-    return words, end_sentence(spans, words, sentences), _FINE, 0

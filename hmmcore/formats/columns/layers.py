@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmcore.formats.columns.layout import Layout
-from hmmcore.formats.parsing.escapes import without_quotes
+from hmmcore.formats.parsing.escapes import with_entities, without_quotes
 from hmmcore.formats.parsing.faults import Fault, quoted
 from hmmcore.formats.parsing.scanning import (
     NEWLINE,
@@ -95,6 +95,7 @@ def layer_edits(
         missing = (index + 1 - np.maximum(widths, max(before, tag + 1 if tag < index else 0))).clip(
             0
         )
+        cells = with_entities(values[layer]) if layout.escaped else values[layer]
         gaps = [gap * size for size in range(int(missing.max(initial=0)) + 1) for gap in " \t"]
         yield (
             index,
@@ -103,7 +104,7 @@ def layer_edits(
                 spans[:, 1],
                 [
                     Labels(gaps, 2 * missing + tabbed),
-                    Slices(*_quoted_alike(data, words, values[layer])),
+                    Slices(*_quoted_alike(data, words, cells)),
                 ],
             ),
         )

@@ -1,35 +1,36 @@
-"""What the first sentence of a `columns` file says about all of its rows."""
+"""What the start of a `columns` file says about all of its rows."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
-from hmmcore.formats.columns.markup import BOUNDARY, WORDS, kind_of
+from hmmcore.formats.base import Head
+from hmmcore.formats.columns.opening import (
+    DECLARATION,
+    LABEL_NAMES,
+    PLAIN_NAMES,
+    TAG_NAMES,
+    TAG_SETS,
+    WORD_NAMES,
+    Opening,
+    names_of,
+)
 from hmmcore.formats.parsing.faults import Fault, quoted
+from hmmcore.formats.parsing.markup import WORDS, Row, rows_of
 from hmmcore.formats.parsing.overwriting import Claim
+from hmmcore.formats.parsing.stops import lacks_breaks
 
-_WORD_NAMES = ("word", "words", "token", "tokens", "form", "wordform", "text")
-_PLAIN_NAMES = ("tag", "tags", "pos", "postag", "postags")
-_TAG_SETS, _LABEL_NAMES = ("upos", "xpos"), ("label", "labels")
-_TAG_NAMES = (*_PLAIN_NAMES, *_TAG_SETS, *_LABEL_NAMES)
-SETTLING_ROWS = 60
+_SETTLING_ROWS = 60
 _OTHER_NAMES = {"lemma": "lemmas"}
 # A comma or semicolon within or just after the first word, and later a letter, unlike in 1,000.
 _DELIMITED = re.compile(r"(?=[^\t]*$)\S[^\s,;]*[,;][^A-Za-z]*[A-Za-z].*")
 _ALIGNED = re.compile(r"[^\t]+\t+[^\t]+[ \t]*")
-
-
-class Row(NamedTuple):
-    offset: int
-    text: str
-
-    @property
-    def fields(self) -> list[str]:
-        if "\t" in self.text:
-            return [field.strip(" ") for field in self.text.split("\t")]
-        return [field for field in self.text.split(" ") if field]
+_ID = re.compile(r"(.*\D)?(\d{1,9})")
+_ELEMENT = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?<[A-Za-z][^\t\n]*>\r?$")
+_VERTICAL = (".vrt", ".vert")
+_CONLL_2009 = ("id", "form", "lemma", "plemma", "pos", "ppos", "feats", "pfeat", "head", "phead")
+_CONLL_2009_WIDTH = 12
 
 
 class Layout(NamedTuple):
@@ -42,6 +43,9 @@ class Layout(NamedTuple):
         tabbed: whether tabs are the usual separator.
         aligned: whether as many tabs as it takes line the tags up, as in TnT's files.
         lemma: where there is no header, the column that evidently holds lemmas.
+        declared: whether it is CoNLL-U Plus, which has comments, ranges and empty nodes.
+        unbroken: whether sentences are not marked, and so end at stops.
+        escaped: whether it is vertical text, where `&lt;` stands for `<`.
     """
 
     body: int = 0
@@ -50,22 +54,25 @@ class Layout(NamedTuple):
     tabbed: bool = False
     aligned: bool = False
     lemma: int | None = None
+    declared: bool = False
+    unbroken: bool = False
+    escaped: bool = False
 
     @property
     def word_index(self) -> int:
-        return next((self.names.index(name) for name in _WORD_NAMES if name in self.names), 0)
+        return next((self.names.index(name) for name in WORD_NAMES if name in self.names), 0)
 
     @property
     def tag_sets(self) -> list[str]:
         """The header's names that say which tag set a column holds."""
-        return [name for name in self.names if name in _TAG_SETS]
+        return [name for name in self.names if name in TAG_SETS]
 
     def tag_index(self, wanted: str, any_set: bool) -> int:
         """The column that the header names, else a new one. With no header, the second.
 
         Unless `any_set` will do, `upos` does not stand in for `xpos`, nor the other way round.
         """
-        others = _TAG_NAMES if any_set or not self.tag_sets else _PLAIN_NAMES
+        others = TAG_NAMES if any_set or not self.tag_sets else PLAIN_NAMES
         named = (self.names.index(name) for name in (wanted, *others) if name in self.names)
         return next(named, len(self.names) or 1)
 
@@ -78,7 +85,7 @@ class Layout(NamedTuple):
         if index >= len(self.names) or not self.names[index]:
             return Claim.TAGS if numbered and index < self.width else Claim.NOTHING
         name = self.names[index]
-        if name not in (wanted, *_TAG_NAMES) or (name in _LABEL_NAMES and not numbered):
+        if name not in (wanted, *TAG_NAMES) or (name in LABEL_NAMES and not numbered):
             return Claim.OTHER_DATA
         # Beside a `text`, these may be its topics.
         if name in ("tag", "tags") and self.names[self.word_index] == "text" and not numbered:
@@ -86,78 +93,81 @@ class Layout(NamedTuple):
         return Claim.TAGS
 
 
-def first_sentence(head: bytes) -> tuple[Row | None, list[Row], bool]:
-    """The header row if there is one, the first sentence's rows, and whether its end was seen."""
-    header = None
-    rows: list[Row] = []
-    for row in _rows(head):
-        kind = kind_of(row.text)
-        if kind != WORDS:
-            if rows and kind == BOUNDARY:
-                return header, rows, True
-        elif not header and not rows and is_header(row):
-            header = row
-        else:
-            rows.append(row)
-    return header, rows, False
-
-
-def layout_of(header: Row | None, rows: list[Row], head: bytes) -> Layout:
+def layout_of(opening: Opening, head: Head) -> Layout:
     """Raises a Fault for tables that would otherwise be misread."""
+    layout = _columns_of(opening, head.data)
+    if layout.declared or not opening.rows:
+        return layout
+    body, index = head.data[layout.body :], layout.word_index
+    unbroken = lacks_breaks(
+        body, lambda row: "".join(row.fields[index : index + 1]), layout.width > 1
+    )
+    escaped = head.suffix in _VERTICAL or bool(
+        _ELEMENT.search(head.data, 0, opening.rows[-1].offset)
+    )
+    return layout._replace(unbroken=unbroken, escaped=escaped)
+
+
+def _columns_of(opening: Opening, head: bytes) -> Layout:
+    header, rows, _ = opening
+    names = names_of(header) if header else ()
+    body = (rows[0].offset if rows else len(head)) if header else 0
+    if header and DECLARATION.match(header.text):
+        if "form" not in names:
+            raise Fault(header.offset, "global.columns names no FORM. Add the words' column to it.")
+        return Layout(body, names, len(names), True, declared=True)
     if not rows:
-        return Layout(len(head), _names(header)) if header else Layout()
+        return Layout(body, names)
+    rows = [row for row in rows if not row.text.startswith("#")] or rows
     _refuse_exports(rows)
     widths = Counter(len(row.fields) for row in rows)
     width = min(widths, key=lambda width: (-widths[width], width))
     tabbed = 2 * sum("\t" in row.text for row in rows) >= len(rows)
     if header:
-        return Layout(rows[0].offset, _names(header), width, tabbed)
-    numbered = all(row.fields[0] == str(number) for number, row in enumerate(rows, 1))
-    if numbered and width > 2 and (len(rows) > 1 or width > 7):
+        return Layout(body, names, width, tabbed)
+    if width > 1 and _are_ids([row.fields[0] for row in rows[:_SETTLING_ROWS]], width):
+        heads = "".join(cell for row in rows for cell in row.fields[8:10])
+        if width >= _CONLL_2009_WIDTH and not heads.strip("_-0123456789"):
+            return Layout(0, _CONLL_2009 + ("",) * (width - len(_CONLL_2009)), width, tabbed)
         raise Fault(
             rows[0].offset,
-            "the first column numbers the words. Add a header row that names the columns, "
-            "such as 'id word tag', or save the file as ten tab-separated CoNLL-U columns.",
+            "the first column numbers the words or their text. Add a header row that names the "
+            "columns, such as 'id word tag', or save the file as CoNLL-U's ten columns.",
         )
     pairs = all(_ALIGNED.fullmatch(row.text) for row in rows)
     gaps = {row.text.rstrip(" \t").count("\t") for row in rows}
     # The same gap in every row is an empty column.
     if pairs and len(gaps) > 1:
         return Layout(0, (), 2, True, True)
-    return Layout(0, (), width, tabbed, lemma=lemma_index(rows, width))
+    settling = islice((row for row in rows_of(head) if row.kind(True) == WORDS), _SETTLING_ROWS)
+    return Layout(0, (), width, tabbed, lemma=_lemma_index(list(settling), width))
 
 
-def first_rows(head: bytes) -> list[Row]:
-    """As many rows of words as settle which column has the lemmas, if the head has them."""
-    return list(islice((row for row in _rows(head) if kind_of(row.text) == WORDS), SETTLING_ROWS))
+def _are_ids(cells: list[str], width: int) -> bool:
+    """Whether they count, as 1, 2, 3 or 7_1, 7_2, 7_3 do, or all name one document."""
+    if len(cells) < (1 if width > 7 else 2 if width > 2 else 3):
+        return False
+    if len(cells) > 2 and width > 2 and len(set(cells)) == 1:
+        return any(map(str.isdigit, cells[0]))
+    found = [_ID.fullmatch(cell) for cell in cells]
+    numbers = [int(each[2]) if each else -1 for each in found]
+    first = numbers[0]
+    # With no blank lines, the count starts again in the midst of the rows.
+    steps = all(new in (old + 1, first) for old, new in pairwise(numbers))
+    return first in (0, 1) and steps and numbers[1:2] != [first]
 
 
-def lemma_index(rows: list[Row], width: int) -> int | None:
+def _lemma_index(rows: list[Row], width: int) -> int | None:
     """Most lemmas begin as their words do. Tags of marks do too, so those rows have no say."""
     lists = [[each.lower() for each in row.fields] for row in rows if len(row.fields) == width]
     lists, found = [each for each in lists if each[0][:1].isalpha()], []
-    for index in range(1, width if width > 2 else 0):
+    for index in range(1, width if len(lists) > 1 or width > 2 else 0):
         alike = sum(each[index][:2] in (each[0][:2], "<u") for each in lists)
         is_confidence = all(each[index] in ("known", "unknown") for each in lists)
         if 2 * alike >= len(lists) + (index == 1) and not is_confidence:
             found.append(index)
     # Another column may have the words in small letters.
     return min(found, key=lambda n: all(each[n] == each[0] for each in lists), default=None)
-
-
-def _rows(head: bytes) -> Iterator[Row]:
-    for line in re.finditer(rb"([^\n]*)\n", head):
-        yield Row(line.start(), line[1].decode(errors="replace").lstrip("\ufeff").rstrip("\r"))
-
-
-def _names(row: Row) -> tuple[str, ...]:
-    fields = Row(row.offset, row.text.rstrip(" \t")).fields
-    return tuple(re.sub(r"[\W_]", "", field.lower()) for field in fields)
-
-
-def is_header(row: Row) -> bool:
-    names = set(_names(row))
-    return bool(names.intersection(_WORD_NAMES) and names.intersection((*_TAG_NAMES, "lemma")))
 
 
 def _refuse_exports(rows: list[Row]) -> None:

@@ -30,7 +30,8 @@ from hmmcore.text.batch import Heads, Tokens
 from hmmcore.text.results import Decoded, Labels
 from hmmcore.text.tagset import NUMBERS, Column, Layer
 
-_COLUMNS = 10
+COLUMNS = ("id", "form", *NUMBERS)
+_COLUMNS = len(COLUMNS)
 _ROW = re.compile(r" *\d+([-.]\d+)? *(\t[^\t]*){9}\t*")
 _HEAD_CELL = re.compile(rb"(?m)^ *\d+ *(?:\t[^\t\n]*){5}\t([^\t\n]*)")
 _HASH, _HYPHEN, _DOT, _ONE = b"#-.1"
@@ -62,7 +63,7 @@ class Conllu(PlainFormat):
         return spans.first(words, sentences)
 
     def running(self, data: bytes, spans: Spans) -> tuple[Tokens, Heads]:
-        return read_tokens(data, spans)
+        return read_tokens(data, spans, 0)
 
     def layer_cells(self, data: bytes, spans: Spans, options: ReadOptions) -> dict[Layer, I32]:
         layers = [layer for layer in options.wanted_layers if layer != self.column(options)]
@@ -209,7 +210,7 @@ def _explain(fault: int, line: str, tag_number: int) -> str:
 
 
 @inlined
-def _is_range_or_empty_node(data: U8, start: int, mark: int, end: int) -> bool:
+def is_range_or_empty_node(data: U8, start: int, mark: int, end: int) -> bool:
     if not start < mark < end - 1 or (data[mark] != _HYPHEN and data[mark] != _DOT):
         return False
     return skip_digits(data, mark + 1, end) == end
@@ -235,7 +236,7 @@ def _parse(data: U8, tag_index: int, gold: bool, spans: Spans) -> tuple[int, int
         id_start, id_end = trim(data, start, id_tab)
         digits_end = skip_digits(data, id_start, id_end)
         if digits_end < id_end or id_start == id_end:
-            if _is_range_or_empty_node(data, id_start, digits_end, id_end):
+            if is_range_or_empty_node(data, id_start, digits_end, id_end):
                 continue
             return words, sentences, _BAD_ID, start
         if id_end - id_start == 1 and data[id_start] == _ONE:

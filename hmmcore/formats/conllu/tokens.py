@@ -24,22 +24,27 @@ _HASH, _HYPHEN, _ZERO, _CAPITAL_S, _EQUALS, _BAR = b"#-0S=|"
 _LONGEST_ID = 6
 
 
-def read_tokens(data: bytes, spans: Spans) -> tuple[Tokens, Heads]:
-    """Of records that were parsed without a fault. A range that fits no words is passed over."""
+def read_tokens(data: bytes, spans: Spans, after_misc: int) -> tuple[Tokens, Heads]:
+    """Of records that were parsed without a fault. A range that fits no words is passed over.
+
+    `after_misc` is the number of columns that follow MISC.
+    """
     room = len(spans.words)
     places, firsts = np.empty((room, 2), np.int32), np.empty(room + 1, np.int32)
     glued, sentences = np.empty(room, bool), len(spans.sentences) - 1
     heads = Heads(np.zeros(sentences, bool), np.zeros((sentences, 2), np.int32))
-    count = _read(as_array(data), spans, places, firsts, glued, heads)
+    count = _read(as_array(data), spans, after_misc, places, firsts, glued, heads)
     return Tokens(places[:count], firsts[: count + 1], glued[:count]), heads
 
 
 @inlined
-def _lacks_space(data: U8, start: int, end: int) -> bool:
-    """Whether the last field of a row, which is read from `start`, says so."""
+def _lacks_space(data: U8, start: int, end: int, after_misc: int) -> bool:
+    """Whether the MISC of a row, which is read from `start`, says so."""
     at = end - 1
     while at > start and data[at] <= 0x20:
         at -= 1
+    while at > start and after_misc:
+        at, after_misc = at - 1, after_misc - (data[at] == TAB)
     while at > start and data[at] != TAB:
         opens = (data[at - 1] <= 0x20) | (data[at - 1] == _BAR)  # Not `CorrectSpaceAfter=No`.
         if (data[at] == _CAPITAL_S) & opens and has_prefix(data, at, end, _NO_SPACE):
@@ -67,7 +72,9 @@ def _read_comment(data: U8, start: int, end: int, heads: Heads, sentence: int) -
 
 
 @kernel
-def _read(data: U8, spans: Spans, places: I32, firsts: I32, glued: Bools, heads: Heads) -> int:
+def _read(
+    data: U8, spans: Spans, after_misc: int, places: I32, firsts: I32, glued: Bools, heads: Heads
+) -> int:
     count = following = covered = 0
     for sentence in range(len(spans.sentences) - 1):
         stop = spans.sentences[sentence + 1]
@@ -92,7 +99,7 @@ def _read(data: U8, spans: Spans, places: I32, firsts: I32, glued: Bools, heads:
                 row = (start, end) if size == 1 else row
                 places[count, 0], places[count, 1] = place
                 firsts[count] = word
-                glued[count] = _lacks_space(data, row[0], row[1])
+                glued[count] = _lacks_space(data, row[0], row[1], after_misc)
                 count, covered = count + 1, word + size
     firsts[count] = len(spans.words)
     return count

@@ -26,7 +26,10 @@ class TokenLines(PlainFormat):
     def parse(self, data: bytes, offset: int, options: ReadOptions, gold: bool) -> Spans:
         if gold:
             raise refuse_untagged(self.name)
-        return split_words(data, options.separator)
+        spans = Spans.room_for(len(data))
+        spans = spans.first(*_parse(as_array(data), ord(options.separator), spans))
+        check_spaces(data, spans)
+        return spans
 
     def unescaped(self, data: bytes, words: I32, tags: I32) -> tuple[bytes, I32, I32]:
         return *without_backslashes(data, words), tags
@@ -35,18 +38,14 @@ class TokenLines(PlainFormat):
         return " \t\r\n\0" + options.separator
 
 
-def split_words(data: bytes, separator: str) -> Spans:
-    """Each line's words, with a place for the separator and a tag after each."""
-    spans = Spans.room_for(len(data))
-    spans = spans.first(*_parse(as_array(data), ord(separator), spans))
+def check_spaces(data: bytes, spans: Spans) -> None:
     if (word := first_joined_line(data, spans.words, spans.sentences)) is not None:
-        start, end = spans.words[word].tolist()
+        start, end = int(spans.words[word, 0]), spans.slots[word, 1]
         raise Fault(
             start,
             f"{quoted(data[start:end].decode())} has only no-break spaces between its words. "
             "Replace them with plain spaces.",
         )
-    return spans
 
 
 def first_joined_line(data: bytes, words: I32, sentences: I32) -> int | None:

@@ -2,48 +2,99 @@
 
 import re
 import string
+from dataclasses import dataclass
 
 import numpy as np
 
-from hmmcore.formats.base import BYTE_ORDER_MARK, Format, Parsed, Source
+from hmmcore.formats.base import BYTE_ORDER_MARK, LINE_END, Format, Head, Parsed, RecordEnd, Source
 from hmmcore.formats.jsonl.format import JsonLines
-from hmmcore.formats.lines.tokens import TokenLines, first_joined_line, split_words
+from hmmcore.formats.lines.tagged_words import tagged_words
+from hmmcore.formats.lines.tokens import TokenLines, check_spaces, first_joined_line
 from hmmcore.formats.options import ReadOptions
 from hmmcore.formats.parsing.faults import Fault, quoted
+from hmmcore.formats.parsing.markup import TAGGED_END_LINE
 from hmmcore.formats.parsing.overwriting import Claim
 from hmmcore.formats.parsing.spans import Spans
+from hmmcore.formats.parsing.stops import OPENER, STOP, ended_at_stops, is_stop, lacks_breaks
 from hmmcore.formats.writing.rendering import Each, Slices, render
 from hmmcore.kernels.arrays import as_array
-from hmmcore.kernels.compiled import U8, kernel
 from hmmcore.text.batch import Batch
 from hmmcore.text.results import Decoded
 
-_UNDERSCORE = ord("_")
 _ENOUGH = 3
-_FIRST_SENTENCE = re.compile(rb"(?:\s|\xef\xbb\xbf)*+.+\n")
+_SEPARATORS = "/_|#\\^"
+_SETTLING_BYTES, _FIRST_WORDS = 1 << 13, 20
+_CHUNK = re.compile(rb"(?m)^[ \t]*\[ ")
 
 
+def separator_in(data: bytes, given: str) -> str | None:
+    """The given one if the text fits it, or else another if the user may not have chosen it."""
+    for separator in _SEPARATORS if given == ReadOptions.separator else given:
+        starts, ends = tagged_words(data, separator).slots.T
+        # Most is enough: the parser says more about a stray word than "unknown format" would.
+        if np.count_nonzero(starts < ends) > max(0.9 * len(starts), separator != given):
+            return separator
+    return None
+
+
+@dataclass(frozen=True)
 class WordTag(TokenLines):
+    """As a file lays it out.
+
+    Attributes:
+        separator: the file's own.
+        flowing: whether a sentence runs over several lines, of a word or a chunk each.
+        unbroken: whether it then ends at a stop.
+    """
+
     name = "wordtag"
     suffixes = (".pos",)
+
+    separator: str | None = None
+    flowing: bool = False
+    unbroken: bool = False
 
     def fits(self, lines: list[str], options: ReadOptions) -> bool:
         if JsonLines().fits(lines, options):
             return False
-        # Most is enough: the parser says more about a stray word than "unknown format" would.
-        tokens = re.findall(r"[^ \t]+", " ".join(lines))
-        tagged = [options.separator in token[1:-1] for token in tokens]
-        return sum(tagged) > 0.9 * len(tagged)
+        return separator_in("\n".join(lines).encode(), options.separator) is not None
 
-    def adapted(self, head: bytes, complete: bool, gold: bool) -> Format | None:
-        if found := _FIRST_SENTENCE.match(head):
-            return WordTag(head=found[0])
-        return self if complete else None
+    def adapted(self, head: Head) -> Format | None:
+        size = head.data.find(b"\n", _SETTLING_BYTES) + 1 or head.data.rfind(b"\n") + 1
+        data = head.data[: size or len(head.data) * head.complete].decode(errors="ignore").encode()
+        separator = separator_in(data, head.options.separator) or head.options.separator
+        spans = tagged_words(data, separator)
+        if not len(spans.words):
+            return self if head.complete else None
+        flowing, unbroken = _flow(data, spans, separator)
+        last = min(_FIRST_WORDS, len(spans.words)) if flowing else spans.sentences[1]
+        return WordTag(separator, flowing, unbroken, head=data[: spans.slots[last - 1, 1]])
+
+    def record_end(self, options: ReadOptions) -> RecordEnd:
+        if not self.flowing:
+            return LINE_END
+        pattern = rb"\n(?:%s)[ \t\r]*\n" % TAGGED_END_LINE
+        if self.unbroken:
+            mark = re.escape(self._separator(options).encode())
+            pattern += rb"|\s%s%s[^\s%s]{1,99}[ \t\r]*\n(?=(?:\[ )?(?!\[)%s)" % (
+                STOP,
+                mark,
+                mark,
+                OPENER,
+            )
+        return RecordEnd(pattern, "a blank line")
+
+    def _separator(self, options: ReadOptions) -> str:
+        return self.separator or options.separator
+
+    def reserved(self, options: ReadOptions) -> str:
+        return " \t\r\n\0" + self._separator(options)
 
     def claim(self, options: ReadOptions) -> Claim:
         """Unlike prose with slashes, tagged text has tags that recur, and tags its punctuation."""
         tokens = set(self.head.decode(errors="replace").split())
-        pairs = [token.rpartition(options.separator)[::2] for token in tokens]
+        pairs = [token.rpartition(self._separator(options))[::2] for token in tokens]
+        pairs = [pair for pair in pairs if pair[0]]
         repeats = len(pairs) - len({tag for _, tag in pairs})
         marks = any(not word.strip(string.punctuation) for word, _ in pairs)
         tagged = repeats >= _ENOUGH or (marks and len(pairs) >= _ENOUGH)
@@ -53,26 +104,27 @@ class WordTag(TokenLines):
         remedy = "`tag_column=2`" if may_be_tag else "`output_format='columns'`"
         return Fault(
             offset,
-            f"{quoted(cell)} after {source.options.separator!r} is not a tag of the model, and "
-            "tagging would overwrite it. Pass `format='tokens'` if it is part of the word, "
+            f"{quoted(cell)} after {self._separator(source.options)!r} is not a tag of the model, "
+            "and tagging would overwrite it. Pass `format='tokens'` if it is part of the word, "
             f"or {remedy} if it is a tag of another set.",
         )
 
     def parse(self, data: bytes, offset: int, options: ReadOptions, gold: bool) -> Spans:
-        spans = split_words(data, options.separator)
-        untagged = _split_tags(as_array(data), ord(options.separator), spans)
-        if untagged >= 0:
-            start, end = spans.words[untagged].tolist()
+        separator = self._separator(options)
+        spans = tagged_words(data, separator, self.flowing)
+        check_spaces(data, spans)
+        if (untagged := spans.slots[:, 0] == spans.slots[:, 1]).any():
+            start, end = spans.words[untagged.argmax()].tolist()
             remedy = (
                 "untagged text cannot be used here" if gold else "or `format='tokens'` for text"
             )
             raise Fault(
                 start,
                 f"{quoted(data[start:end].decode())} is not a word with a tag, as in "
-                f"dog{options.separator}NOUN. Add what is missing, or pass `separator` if another "
+                f"dog{separator}NOUN. Add what is missing, or pass `separator` if another "
                 f"mark comes before the tags ({remedy}).",
             )
-        return spans
+        return ended_at_stops(data, spans) if self.unbroken else spans
 
     def write(self, source: Source, parsed: Parsed, found: Decoded) -> bytes:
         parsed = parsed._replace(batch=_with_no_break_spaces(parsed))
@@ -95,18 +147,14 @@ def _with_no_break_spaces(parsed: Parsed) -> Batch:
     return batch.respelt(np.flatnonzero(spaced & parsed.from_text), " ", "\xa0")
 
 
-@kernel
-def _split_tags(data: U8, separator: int, spans: Spans) -> int:
-    """Move each token's tag from its word to its slot. Returns the first with none, or -1."""
-    for index in range(len(spans.words)):
-        start, end = spans.words[index, 0], spans.words[index, 1]
-        mark = end - 2
-        while mark > start and data[mark] != separator:
-            mark -= 1
-        no_tag_sign = mark == end - 2 and data[end - 1] == _UNDERSCORE
-        if mark <= start or (data[end - 1] == separator and not no_tag_sign):
-            return index
-        spans.words[index, 1] = mark
-        spans.slots[index, 0] = mark + 1
-        spans.joiners[index] = 0
-    return -1
+def _flow(data: bytes, spans: Spans, separator: str) -> tuple[bool, bool]:
+    """`flowing` and `unbroken`, from the words of a file's first lines."""
+    lines, chunked = len(spans.sentences) - 1, _CHUNK.search(data)
+    if lines == 1 or not (chunked or lines == len(spans.words)):
+        return False, False
+    stops = sum(is_stop(data[start:end].decode()) for start, end in spans.words.tolist())
+    if chunked:
+        return (2 * lines > 3 * stops,) * 2
+    if lacks_breaks(data, lambda row: row.text.strip().rpartition(separator)[0], True):
+        return (stops > 0 and lines > _ENOUGH,) * 2  # With no stops, it is a list of words.
+    return 1 < len(tagged_words(data, separator, True).sentences) - 1 < lines, False

@@ -1,7 +1,15 @@
 """Undoing escapes. The text is copied only if it may have one, and the spans shrink in the copy."""
 
+import html
+import re
+from collections.abc import Callable
+
+import numpy as np
+
 from hmmcore.kernels.arrays import as_array
 from hmmcore.kernels.compiled import I32, U8, inlined, kernel
+from hmmcore.text.batch import Batch
+from hmmcore.text.results import Strings
 
 _BACKSLASH, _SLASH, _QUOTE, _COMMA, _SEMICOLON, _FILLER = b'\\/",;_'
 
@@ -21,6 +29,33 @@ def without_quotes(data: bytes, cells: I32, always: bool = False) -> tuple[bytes
         return data, cells
     text, shrunk = as_array(data).copy(), cells.copy()
     return (text.tobytes(), shrunk) if _unquote(text, shrunk, always) else (data, cells)
+
+
+def without_entities(data: bytes, cells: I32) -> tuple[bytes, I32]:
+    """`&lt;` stands for `<`, as in XML. One for white space or a control character stays."""
+
+    def meant(found: re.Match[str]) -> str:
+        text = html.unescape(found[0])
+        return text if text.isprintable() and text.strip() and text[1:][-1:] != ";" else found[0]
+
+    return _respelt(Strings(data, cells), b"&", r"&#?\w{1,30};", meant)
+
+
+def with_entities(values: Strings, marks: bytes = b"&<>") -> Strings:
+    return _respelt(values, marks, f"[{marks.decode()}]", lambda found: html.escape(found[0]))
+
+
+def _respelt(
+    values: Strings, marks: bytes, pattern: str, new: Callable[[re.Match[str]], str]
+) -> Strings:
+    """With a pattern replaced in the values that hold one of the `marks`."""
+    data, spans = values
+    if not (present := [mark for mark in marks if mark in data]):
+        return values
+    places = np.flatnonzero(np.isin(as_array(data), present, kind="sort"))
+    chosen = np.flatnonzero(np.diff(places.searchsorted(spans)))
+    cells = Batch(data, spans, np.zeros(1, np.int32)).respelt(chosen, pattern, new)
+    return Strings(cells.data, cells.words)
 
 
 @inlined

@@ -23,7 +23,9 @@ class Stopwatch:
     def report(
         self, verb: str, words: int, result: str = "", rejects: "RejectsFile | None" = None
     ) -> None:
-        if rejects and rejects.count:
+        if rejects and rejects.count and not words:
+            click.echo(f"Warning: {rejects.why_none_left()}", err=True)
+        elif rejects and rejects.count:
             records = f"{rejects.count:,} bad record" + "s" * (rejects.count != 1)
             click.echo(f"Skipped {records}. See {rejects.path}", err=True)
         seconds = self.seconds

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from hmmcore.errors import InputError
+from hmmcore.errors import NoTextError
 from hmmcore.evaluation.raw.score import RawScore
 from hmmcore.evaluation.score import Score
 from hmmcore.tagging.user_lexicon import UserLexicon
@@ -30,8 +30,10 @@ def evaluate(
     with gold.reading(shards, runner.label("Scoring")) as plan:
         steps = ReadShards(plan) | ScoreModel(model, examples, lexicon)
         (score,) = runner.collect(lambda pipeline: pipeline | steps, Score)
-    if not score.tokens:
-        raise InputError("there are no tagged words to score. Check the files and --tag-column.")
+        if not score.tokens:
+            raise NoTextError(
+                "there are no tagged words to score. Check the files and --tag-column."
+            )
     return score
 
 
@@ -45,6 +47,6 @@ def evaluate_raw(
     with gold.reading(shards, runner.label("Scoring")) as plan:
         step = ScoreRawText(plan, model, lexicon)
         (score,) = runner.collect(lambda pipeline: pipeline | step, RawScore)
-    if not score.words.gold:
-        raise InputError("there are no words to score. Check the files.")
+        if not score.words.gold:
+            raise NoTextError("there are no words to score. Check the files.")
     return score

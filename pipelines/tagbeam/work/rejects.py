@@ -34,6 +34,7 @@ class RejectsFile:
     def __init__(self, path: str) -> None:
         self.path = path
         self.count = 0
+        self._first: Reject | None = None
         self._inputs: dict[str, tuple[str, int]] = {}
 
     def check(self, inputs: Iterable[InputFile]) -> None:
@@ -47,6 +48,14 @@ class RejectsFile:
             )
         storage.make_folder(folder := storage.parent(self.path))
         self._inputs = {f.name: (path, mode_for(f.path, folder)) for f, path in paths.items()}
+
+    def why_none_left(self) -> str | None:
+        """For a job that had no words, if it skipped some."""
+        first = self._first
+        return first and (
+            f"no record was good. {self.path} lists the {self.count:,} that were skipped, and the "
+            f"first is {first.file}:{first.line}: {as_flags(first.reason)}"
+        )
 
     def is_at(self, path: str) -> bool:
         """Whether this path, which a listing gave, is the list that an earlier run left."""
@@ -68,6 +77,7 @@ class RejectsFile:
 
         def write(reject: Reject) -> None:
             self.count += 1
+            self._first = self._first or reject
             path, mode = self._inputs[str(reject.file)]
             modes.add(mode)
             with storage.reporting("write", tempfile.gettempdir()):

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from hmmcore.errors import NoTextError
 from hmmcore.formats.options import ReadOptions
 from tagbeam import storage
 from tagbeam.inputs.matching import InputFile
@@ -37,7 +38,7 @@ class Sources:
     def reading(
         self, shards: Sequence[Shard], label: str | None, within: str | None = None
     ) -> Iterator[Plan]:
-        """Show progress under `label`, if any. The rejects are listed if the block succeeds."""
+        """Show progress under `label`, if any. Rejects are listed once all has been read."""
         files, rejects = {piece.file for shard in shards for piece in shard}, self.rejects
         with progress.showing(label, sum(file.size for file in files)):
             if rejects is None:
@@ -45,5 +46,9 @@ class Sources:
                 return
             rejects.check(files)
             with storage.scratch_folder(within or storage.parent(rejects.path)) as folder:
-                yield Plan(shards, self.options, folder)
+                try:
+                    yield Plan(shards, self.options, folder)
+                except NoTextError as error:
+                    rejects.gather(shards, folder)
+                    raise NoTextError(rejects.why_none_left() or str(error)) from None
                 rejects.gather(shards, folder)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from hmmcore.corpus.boundaries import MAX_RECORD
 from hmmcore.corpus.reading import output_name, read_chunks, splittable
 from hmmcore.errors import InputError
 from hmmcore.files.zstandard import zstd
@@ -125,18 +126,28 @@ def test_a_pipe_gives_each_sentence_without_waiting_for_more(name, sentence):
     assert list(chunks) == []
 
 
-@pytest.mark.parametrize("where", [{}, {"stop": 10}, {"start": 2}])
-def test_a_record_past_the_limit_is_refused(where):
-    with pytest.raises(InputError, match=r"^x\.tok:3: no sentence break in"):
-        chunks_of("x.tok", b"a\nb\n" + b"word " * 450_000, size=100_000, **where)
-
-
 @pytest.mark.parametrize("size", [70_001, 1 << 20])
 def test_the_limit_is_the_same_however_the_file_is_read(size):
-    line = b"w" * ((2 << 20) - 1) + b"\n"
-    assert len(sentences_of(chunks_of("x.tok", b"a\n" + line + b"b\n", size=size))) == 3
-    with pytest.raises(InputError, match=r"^x\.tok:2: no sentence break in 2 MB"):
-        chunks_of("x.tok", b"a\nw" + line + b"b\n", size=size)
+    line = b"w" * (MAX_RECORD - 1) + b"\n"
+    assert not any(
+        chunk.too_long for chunk in chunks_of("x.tok", b"a\n" + line + b"b\n", size=size)
+    )
+    with pytest.raises(InputError, match=r"^x\.tok:2: this record is longer than 32 MB"):
+        sentences_of(chunks_of("x.tok", b"a\nw" + line + b"b\n", size=size))
+
+
+@pytest.mark.parametrize("cuts", [[], [1], [9, 20 << 20]])
+@pytest.mark.parametrize("after", [b"", b"\n\nb\n\n\tX\n"])
+def test_a_record_past_the_limit_is_one_bad_record(cuts, after):
+    rows = 7 << 20
+    data, rejects = b"a\tX\n\n" + b"ow\tX\n" * rows + after.replace(b"b", b"b\tX"), []
+    chunks = tiled("x.tsv", data, cuts)
+    batches = [batch for chunk in chunks for batch in chunk.batches(rejects.append)]
+    assert [words for b in batches for words in b.word_lists()] == [["a"], ["b"]][: 1 + bool(after)]
+    assert len(rejects) == 1 + bool(after)
+    assert len(rejects[0].element) < 2000
+    if not cuts:
+        assert [each.line for each in rejects] == [3, rows + 7][: len(rejects)]
 
 
 def test_chunks_of_a_whole_file_can_be_sent_to_other_workers():

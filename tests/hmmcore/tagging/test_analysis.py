@@ -59,7 +59,7 @@ def test_a_probability_too_small_for_a_float_is_not_zero(tagger):
         (WORDS, {"fixed": ["DET"]}, TypeError, "maps positions to tags"),
         (WORDS, {"n_best": 0}, SettingsError, "from 1 to 100"),
         (WORDS, {"n_best": 101}, SettingsError, "from 1 to 100"),
-        (["a"] * 5001, {}, InputError, "more than 5,000 words"),
+        (["a"] * 5001, {"n_best": 1}, InputError, "more than 5,000 words"),
     ],
 )
 def test_what_the_decoder_would_trust_is_checked(tagger, words, options, error, message):

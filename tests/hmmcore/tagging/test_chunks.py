@@ -1,4 +1,5 @@
 import io
+import json
 from itertools import pairwise
 
 import pytest
@@ -8,6 +9,7 @@ from hmmcore.corpus.reading import read_chunks
 from hmmcore.errors import ArtifactError, InputError
 from hmmcore.formats import ReadOptions
 from hmmcore.tagging.chunks import ChunkTagger
+from hmmcore.text.results import Tally
 
 ROW = b"1\tdogs" + b"\t_" * 8 + b"\n"
 # What comes before a bad record, that record, and what follows it.
@@ -67,12 +69,36 @@ def test_prose_with_no_blank_lines_is_not_one_record(tagger):
     assert output.count(b"# sent_id") == 140_000
 
 
-def test_a_sentence_of_100_000_words_is_tagged_and_a_much_longer_one_is_rejected(tagger):
-    rows = [b"%d\tdog\t_\t_\t_\t_\t_\t_\t_\t%s\n" % (n, b"x" * 80) for n in range(1, 130_000)]
-    text = b"".join([*rows[:100_000], b"\n", *rows])
-    output, (reject,) = tagged(tagger, "x.conllu", text, len(text))
-    assert output.count(b"\tdog\t") == 100_000
-    assert "more than 120,000 words" in reject.reason
+PROSE = "Dogs don't bark at the old well-known café. " * 70_000
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "options", "sentences"),
+    [
+        ("x.txt", PROSE, {}, 70_000),
+        ("x.txt", PROSE.replace(".", "") + "\nNo\n", {"sentence_per_line": True}, 2),
+        ("x.tok", PROSE, {}, 1),
+        ("x.jsonl", json.dumps({"text": PROSE}), {}, 70_000),
+        ("x.jsonl", json.dumps({"text": "A café.", "image": "QUJD" * 2_000_000}), {}, 1),
+    ],
+    ids=range(5),
+)
+def test_a_record_of_megabytes_is_tagged(tagger, name, text, options, sentences):
+    data, output, tally = io.BytesIO(text.encode()), b"", Tally()
+    for chunk in read_chunks(lambda: data, name, ReadOptions(**options), gold=False):
+        for part in ChunkTagger(tagger)(chunk, None):
+            output, tally = output + part.data, tally + part.tally
+    assert tally.sentences == sentences
+    if name == "x.jsonl":
+        found = json.loads(output)
+        assert [found["text"][start:end] for start, end in found["offsets"]] == found["tokens"]
+    assert tally.words >= len(text.partition("image")[0].split()) - 1
+
+
+def test_a_sentence_of_any_length_has_confidences(tagger):
+    found = tagger.analyze(["the", "dog"] * 6000)
+    assert found.tags[:4] == found.tags[-4:] == tagger.predict([["the", "dog"] * 2])[0]
+    assert min(found.confidences) > 0.5
 
 
 def test_python_tags_a_raw_string(tagger):

@@ -87,3 +87,15 @@ def test_a_list_without_paths_is_known_by_its_names(cli, model_path, tmp_path, m
     (tmp_path / "tagbeam-rejects.jsonl").write_text(a + b + '{"file": "half a li')
     cli("tag", "a.pos", "-m", model_path, *SKIP)
     assert (tmp_path / "tagbeam-rejects.jsonl").read_text() == b
+
+
+@pytest.mark.parametrize(("command", "code"), [("train", 1), ("evaluate", 1), ("tag", 0)])
+def test_a_job_with_no_good_record_gives_the_count_the_first_reason_and_the_list(
+    cli, model_path, tmp_path, command, code
+):
+    (tmp_path / "x.pos").write_text("no tags\nnor here\n")
+    model = ("-o", tmp_path / "m.hmm") if command == "train" else ("-m", model_path)
+    result = cli(command, tmp_path / "x.pos", *model, *SKIP, "--rejects", tmp_path / "r", code=code)
+    assert f"{tmp_path / 'r'} lists the 2 that were skipped" in result.stderr
+    assert "x.pos:1: 'no' is not a word with a tag" in result.stderr
+    assert len((tmp_path / "r").read_text().splitlines()) == 2

@@ -8,7 +8,6 @@ import os
 import stat
 import sys
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from typing import IO, Any
 
 from hmmcore.corpus.chunk import Chunk
@@ -119,7 +118,6 @@ def _apart_from(destination: os.stat_result, files: list[InputFile]) -> list[Inp
 
 def _chunks(file: InputFile, options: ReadOptions, writing: WriteOptions) -> Iterable[Chunk]:
     if (file.name, file.path) == _STANDARD_INPUT:
-        options = replace(options, format=options.format or "text")
         return read_chunks(
             lambda: sys.stdin.buffer,
             file.name,
@@ -127,6 +125,7 @@ def _chunks(file: InputFile, options: ReadOptions, writing: WriteOptions) -> Ite
             gold=False,
             size=chunk_size(writing),
             label="standard_input",
+            suffix=".txt",
         )
     # With `| tee s/x`, the output is a file that was empty and may fill at any time.
     if not file.size and (now := _status(file)) and stat.S_ISREG(now.st_mode):

@@ -26,7 +26,6 @@ def conllu(lemma="_", fourth="_", head="_", misc="_"):
         "text\tlabel\nGood.\tSPAM\n",
         "text\ttags\nGood.\tsport\n",
         "word\tpos\nDogs\t12\n",
-        "A title\t\nword\ttag\n",
         "Dogs\t_\n\nran\tsee above\n",
     ],
 )

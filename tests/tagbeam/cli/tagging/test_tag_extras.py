@@ -109,7 +109,13 @@ def test_no_probability_is_written_as_zero(tag):
         ("a.tsv", "a", ["--n-best", 2], 2, "--output-format conllu|jsonl"),
         ("a.txt", "a", ["--n-best", 0], 2, "from 1 to 100"),
         ("a.conllu", row(1, "a"), ["--confidence", "--tag-column", 10], 1, "MISC"),
-        ("a.tsv", "a\n" * 5001, ["--confidence"], 1, "more than 5,000 words"),
+        (
+            "a.tsv",
+            "a\n" * 5001,
+            ["--n-best", "1", "--output-format", "jsonl"],
+            1,
+            "more than 5,000 words",
+        ),
         (
             "a.jsonl",
             json.dumps({"text": "It ran. " * 7000}),
