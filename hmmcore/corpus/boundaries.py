@@ -107,8 +107,11 @@ def whole_records(pieces: Iterable[Piece], end: RecordEnd) -> Iterator[Part]:
         yield Part(start, rest, Kind.LAST)
 
 
-def cut_after(file: BinaryIO, at: int, end: RecordEnd) -> int | None:
-    """The first record end that begins at or after an offset, or None if the file ends first."""
+def cut_after(file: BinaryIO, at: int, end: RecordEnd, stop: int | None = None) -> int | None:
+    """The first record end that begins at or after an offset, or None if the file ends first.
+
+    It may also be None if none begins before `stop`.
+    """
     file.seek(at)
     if end.is_prose:
         data = file.read(-at % WINDOW + WINDOW + 1)
@@ -119,6 +122,8 @@ def cut_after(file: BinaryIO, at: int, end: RecordEnd) -> int | None:
     for offset, block in with_offsets(iter(lambda: file.read(_STEP), b""), at):
         for cut in finder.cuts(block, first=True, last=False):
             return offset + cut
+        if stop is not None and offset >= stop and len(block.translate(None, b" \t\r")) > _REACH:
+            break
     return None
 
 

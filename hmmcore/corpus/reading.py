@@ -73,7 +73,7 @@ def read_chunks(
         end = format.record_end(options)
         pieces, line, read = with_offsets(chain(head, blocks)), 1, start
         if ranged:
-            begin = cut_after(file, start, end) if start else 0
+            begin = cut_after(file, start, end, stop) if start else 0
             if begin is None or (stop is not None and stop <= start):
                 return
             stop = None if stop is None else cut_after(file, stop, end)

@@ -48,6 +48,10 @@ class UnsegmentedError(InputError):
     offset = text = 0
 
 
+class TooManyWordsError(InputError):
+    """A text is past `Splitter.most_words`."""
+
+
 def units_of(text: Characters, habits: Habits) -> tuple[I32, Questions, bool]:
     """The units, the questions after them, and whether any is a run that cannot be split."""
     room = MARGIN * len(text.kinds)
@@ -68,6 +72,7 @@ class Splitter(NamedTuple):
     finder: RuleFinder
     rules: Rules
     listed: I64 | None = None
+    most_words: int = _MAX_BYTES
 
     @classmethod
     def of(cls, model: Model, whole: Collection[str] = ()) -> "Splitter":
@@ -106,14 +111,14 @@ class Splitter(NamedTuple):
         breaks = forced_cuts(data) if breaks is None else breaks
         if len(data) <= 2 * SECTION:
             return self._split(data, sentence_per_line, breaks, strict)
-        parts = [
-            (
-                start,
-                end,
-                self._split(data[start:end], sentence_per_line, inner, strict and not start),
-            )
-            for start, end, inner in sections(data, breaks, sentence_per_line)
-        ]
+        parts, words = [], 0
+        for start, end, inner in sections(data, breaks, sentence_per_line):
+            part = self._split(data[start:end], sentence_per_line, inner, strict and not start)
+            parts.append((start, end, part))
+            if (words := words + part.word_count) > self.most_words:
+                raise TooManyWordsError(
+                    f"this text has more than {self.most_words:,} words, the limit. Split it."
+                )
         return joined(data, parts, sentence_per_line)
 
     def _split(

@@ -10,11 +10,15 @@ from hmmcore.corpus.chunk import Chunk, Reject
 from hmmcore.formats.base import Parsed
 from hmmcore.formats.choosing import output_format
 from hmmcore.formats.options import WriteOptions
+from hmmcore.formats.parsing.faults import Fault
+from hmmcore.splitting.splitter import Splitter, TooManyWordsError
 from hmmcore.tagging.tagger import Tagger
 from hmmcore.text.lists import tag_lists
 from hmmcore.text.results import MAX_ANALYZED, Tally
 from hmmcore.text.tagset import ALL
 
+#: A record's results are held whole, at about 300 bytes a word.
+MAX_WORDS = 8_000_000
 #: A chunk's best sequences are all held until it is written. This many tags bound them.
 MAX_N_BEST_TAGS = 2_000_000
 #: Writes tagged sentences for people to read, in place of a format.
@@ -38,14 +42,20 @@ class ChunkTagger:
         """The whole chunk or, with `reject`, the parts around the bad records that it is given."""
         return chunk.skipping(self._tagged, reject)
 
+    def _splitter(self) -> Splitter:
+        return self.tagger.splitter._replace(most_words=MAX_WORDS)
+
     def _tagged(self, chunk: Chunk) -> Tagged:
         tagger, writing = self.tagger, self.writing.for_model(self.tagger.model)
-        source = chunk.source(chunk.options.for_model(tagger.model), False, lambda: tagger.splitter)
+        source = chunk.source(chunk.options.for_model(tagger.model), False, self._splitter)
         source = source._replace(
             writing=writing, upos_tags=tagger.model.has_upos_tags, tags=tagger.tags
         )
         target = output_format(chunk.format, writing)
-        parsed = chunk.format.read(source)
+        try:
+            parsed = chunk.format.read(source)
+        except TooManyWordsError as error:
+            raise Fault(0, str(error)) from None
         _check_lengths(parsed, writing)
         batch = parsed.batch
         found = tagger.decode(batch, None, writing.confidence, writing.n_best)

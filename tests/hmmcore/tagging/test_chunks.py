@@ -95,6 +95,14 @@ def test_a_record_of_megabytes_is_tagged(tagger, name, text, options, sentences)
     assert tally.words >= len(text.partition("image")[0].split()) - 1
 
 
+def test_a_text_of_too_many_words_is_one_bad_record(tagger, monkeypatch):
+    monkeypatch.setattr("hmmcore.tagging.chunks.MAX_WORDS", 100_000)
+    data = b'{"text": "%s"}\n{"text": "a"}\n' % (b"a," * 600_000)
+    output, (reject,) = tagged(tagger, "x.jsonl", data, len(data))
+    assert "more than 100,000 words" in reject.reason
+    assert json.loads(output)["tokens"] == ["a"]
+
+
 def test_a_sentence_of_any_length_has_confidences(tagger):
     found = tagger.analyze(["the", "dog"] * 6000)
     assert found.tags[:4] == found.tags[-4:] == tagger.predict([["the", "dog"] * 2])[0]
