@@ -34,6 +34,7 @@ lint: install
 # Both read the corpora in $TAGBEAM_CORPORA.
 bench: install $(VENV)/peers-installed
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/documents.py
 
 accuracy: install $(VENV)/peers-installed
 	$(BIN)/python benchmarks/accuracy.py

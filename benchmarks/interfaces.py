@@ -29,7 +29,7 @@ from tagbeam.work.shards import Piece
 from tagbeam.work.tag_loop import tag_chunks
 
 RUNS = 5
-SENTENCE_WORDS = 20
+SENTENCE_WORDS, CALLS = 20, 20_000
 # Prepares one run, and returns the part to time.
 Timer = Callable[[], Callable[[], object]]
 
@@ -88,6 +88,33 @@ def layers(model: str, text: Path) -> Timer:
     return file(model, text, layers="all")
 
 
+def _column(text: Path) -> object:
+    import pyarrow.parquet
+
+    return pyarrow.parquet.read_table(text)["text"]
+
+
+def annotate_table(model: str, text: Path) -> Timer:
+    def prepare() -> Callable[[], object]:
+        tagger = Tagger.load(model)
+        tagger.warm_up()
+        return partial(tagger.annotate_table, texts)
+
+    texts = _column(text)
+    return prepare
+
+
+def annotate(model: str, text: Path) -> Timer:
+    """CALLS different texts, a call for each."""
+
+    def run(tagger: Tagger) -> None:
+        for each in texts:
+            tagger.annotate(each)
+
+    texts = _column(text)[:CALLS].to_pylist()
+    return lambda: partial(run, Tagger.load(model))
+
+
 def load(model: str, _: Path) -> Timer:
     return lambda: lambda: Tagger(Model.load(model))
 
@@ -131,6 +158,8 @@ TIMERS = {
     for timer in (
         rustling,
         predict,
+        annotate,
+        annotate_table,
         tag,
         file,
         confidence,

@@ -37,24 +37,22 @@ def _prose(words: list[str]) -> str:
     return "".join(word if word in ".,;:?!" else f" {word}" for word in words).lstrip() + "\n"
 
 
-# A name, its file's extension, how a sentence is written, and the target in R.
-FORMATS: list[tuple[str, str, Callable[[list[str]], str], float]] = [
-    ("tokens", "tok", lambda words: " ".join(words) + "\n", 2.7),
-    ("columns", "tsv", lambda words: "\n".join(words) + "\n\n", 2.7),
-    ("conllu", "conllu", _conllu, 1.5),
-    ("text", "txt", _prose, 1),
-    ("jsonl", "jsonl", lambda words: json.dumps({"tokens": words}) + "\n", 0.5),
+# A name, its file's extension, and how a sentence is written.
+FORMATS: list[tuple[str, str, Callable[[list[str]], str]]] = [
+    ("tokens", "tok", lambda words: " ".join(words) + "\n"),
+    ("columns", "tsv", lambda words: "\n".join(words) + "\n\n"),
+    ("conllu", "conllu", _conllu),
+    ("text", "txt", _prose),
+    ("jsonl", "jsonl", lambda words: json.dumps({"tokens": words}) + "\n"),
 ]
 
 
-def show(interface: str, result: str, ratio: str, target: str, cost: Cost) -> None:
-    print(
-        f"| {interface} | {result} | {ratio} | {target} | {cost.peak_megabytes:.0f} |", flush=True
-    )
+def show(interface: str, result: str, ratio: str, cost: Cost) -> None:
+    print(f"| {interface} | {result} | {ratio} | {cost.peak_megabytes:.0f} |", flush=True)
 
 
-def show_rate(interface: str, rate: float, cost: Cost, base: float, unit: str, target: str) -> None:
-    show(interface, f"{rate / 1e6:.2f}M words/s", f"{rate / base:.2f} {unit}", target, cost)
+def show_rate(interface: str, rate: float, cost: Cost, base: float, unit: str) -> None:
+    show(interface, f"{rate / 1e6:.2f}M words/s", f"{rate / base:.2f} {unit}", cost)
 
 
 def best_of(count: int, *arguments: object, stdin: str = "") -> Cost:
@@ -70,7 +68,7 @@ class Bench:
         sentences = words_of(read(text))
         self.words = sum(map(len, sentences))
         self.lists.write_text("".join("\t".join(words) + "\n" for words in sentences), "utf-8")
-        for _, extension, write, _ in FORMATS:
+        for _, extension, write in FORMATS:
             (folder / f"text.{extension}").write_text("".join(map(write, sentences)), "utf-8")
         run("train", training, "-o", self.model)
         seen = {word for words in words_of(read(training)) for word in words}
@@ -102,15 +100,15 @@ class Bench:
             *(("file", self.model, self.folder / f"text.{each[1]}") for each in FORMATS),
         )
         self.r = peer[0]
-        show_rate(f"rustling {version('rustling')} `predict`", *peer, self.r, "R", "")
-        show_rate("`Tagger.predict`", *predict, self.r, "R", "2 R")
+        show_rate(f"rustling {version('rustling')} `predict`", *peer, self.r, "R")
+        show_rate("`Tagger.predict`", *predict, self.r, "R")
         per_call = f"{interfaces.SENTENCE_WORDS / tag[0] * 1e6:.1f} µs a call"
-        show("`Tagger.tag`, 20 words", per_call, "", "20 µs", tag[1])
-        for (name, _, _, target), timed in zip(FORMATS, files, strict=True):
-            show_rate(f"File to file, `{name}`", *timed, self.r, "R", f"{target} R")
-        show_rate("`text` with every layer", *layers, self.r, "R", "0.5 R")
-        show_rate("`columns` with `--confidence`", *confidence, files[1][0], "of plain", "0.33")
-        show("`Tagger.load`", f"{self.words / load[0] * 1e3:.0f} ms", "", "", load[1])
+        show("`Tagger.tag`, 20 words", per_call, "", tag[1])
+        for (name, _, _), timed in zip(FORMATS, files, strict=True):
+            show_rate(f"File to file, `{name}`", *timed, self.r, "R")
+        show_rate("`text` with every layer", *layers, self.r, "R")
+        show_rate("`columns` with `--confidence`", *confidence, files[1][0], "of plain")
+        show("`Tagger.load`", f"{self.words / load[0] * 1e3:.0f} ms", "", load[1])
         return files[0][0]
 
     def more_tags(self, few_tags_rate: float) -> None:
@@ -122,9 +120,9 @@ class Bench:
             ("rustling", f"{self.training}:xpos"),
             ("predict", xpos),
         )
-        show_rate("File to file, `brown` model", *file, few_tags_rate, "of 17 tags", "0.5")
-        show_rate("rustling `predict`, XPOS", *peer, peer[0], "R", "")
-        show_rate("`Tagger.predict`, XPOS", *predict, peer[0], "R", "10 R")
+        show_rate("File to file, `brown` model", *file, few_tags_rate, "of 17 tags")
+        show_rate("rustling `predict`, XPOS", *peer, peer[0], "R")
+        show_rate("`Tagger.predict`, XPOS", *predict, peer[0], "R")
 
     def splitting(self) -> None:
         """Raw text in a script without spaces, and the part of training that learns to split."""
@@ -134,26 +132,26 @@ class Bench:
         text.write_bytes(b"".join(raw_text_of(path) for path in self.corpora.glob("th_tud-*")))
         seconds, cost = self.time("file", model, text)
         rate = f"{text.stat().st_size / seconds / 1e6:.1f} MB/s"
-        show("File to file, `text` in Thai", rate, "", "3 MB/s", cost)
+        show("File to file, `text` in Thai", rate, "", cost)
         seconds, cost = self.time("learn_to_split", "", self.training)
-        show(f"Learning to split, `{self.training.name}`", f"{seconds:.2f} s", "", "3 s", cost)
+        show(f"Learning to split, `{self.training.name}`", f"{seconds:.2f} s", "", cost)
 
     def commands(self) -> None:
-        for name, target in (("en_ewt", "4 s"), ("brown", "6 s")):
+        for name in ("en_ewt", "brown"):
             corpus = path_of(self.corpora, f"{name}-train")
             cost = best_of(2, "train", corpus, "-o", self.folder / "other.hmm")
-            show(f"`tagbeam train`, `{name}`", f"{cost.wall:.1f} s", "", target, cost)
+            show(f"`tagbeam train`, `{name}`", f"{cost.wall:.1f} s", "", cost)
         test = path_of(self.corpora, "brown-test")
         cost = best_of(2, "evaluate", test, "-m", self.folder / "other.hmm")
-        show("`tagbeam evaluate`, `brown`", f"{cost.wall:.1f} s", "", "", cost)
+        show("`tagbeam evaluate`, `brown`", f"{cost.wall:.1f} s", "", cost)
         cost = best_of(2, "sweep", corpus, "--test", test)
-        show("`tagbeam sweep`, `brown`, 48 cells", f"{cost.wall:.1f} s", "", "60 s", cost)
+        show("`tagbeam sweep`, `brown`, 48 cells", f"{cost.wall:.1f} s", "", cost)
         echo = ("tag", "-", "-m", self.model)
         cost = best_of(5, *echo, stdin="Dogs bark.\n")
-        show("`tagbeam tag -`, one sentence", f"{cost.wall:.2f} s", "", "0.7 s", cost)
+        show("`tagbeam tag -`, one sentence", f"{cost.wall:.2f} s", "", cost)
         with mock.patch.dict(os.environ, NUMBA_CACHE_DIR=str(self.folder / "kernels")):
             cost = best_of(1, *echo, stdin="Dogs bark.\n")
-        show("The same, compiling first", f"{cost.wall:.1f} s", "", "20 s", cost)
+        show("The same, compiling first", f"{cost.wall:.1f} s", "", cost)
 
     def large_inputs(self, words: int) -> None:
         language, folder = Language.load(self.training), self.folder / "large"
@@ -162,14 +160,14 @@ class Bench:
         identity, _ = self.time("beam", "identity", some)
         seconds, cost = self.time("beam", self.model, some)
         rate, ratio = f"{_STREAM_WORDS / seconds / 1e6:.2f}M words/s", identity / seconds
-        show("`TagSentences`", rate, f"{ratio:.2f} of an identity `Map`", "0.5", cost)
+        show("`TagSentences`", rate, f"{ratio:.2f} of an identity `Map`", cost)
         (some,) = write_corpus(language, folder / "some", _STREAM_WORDS)
         seconds, cost = self.time("count", "", some)
-        show("Counting", f"{_STREAM_WORDS / seconds / 1e6:.1f}M words/s", "", "15M", cost)
+        show("Counting", f"{_STREAM_WORDS / seconds / 1e6:.1f}M words/s", "", cost)
 
         (corpus,) = write_corpus(language, folder, words, statistics=statistics)
         cost = best_of(2, "train", corpus, "-o", folder / "large.hmm")
-        show(f"`tagbeam train`, {words:,} words", f"{cost.wall:.1f} s", "", "20 s", cost)
+        show(f"`tagbeam train`, {words:,} words", f"{cost.wall:.1f} s", "", cost)
         corpus.unlink()
         self._tag_to_folder(write_corpus(language, folder, words, format="tokens")[0], words)
         print(f"\nThe large input has {statistics.vocabulary:,} distinct words, ", end="")
@@ -188,9 +186,9 @@ class Bench:
         start_up, both = cost_of(tiny).wall, cost_of(text)
         one = cost_of(text, "--direct_num_workers=1")
         rate, name = words / both.wall, f"`tagbeam tag -o`, {words:,} words"
-        show(name, f"{rate / 1e6:.1f}M words/s", f"{rate / self.r:.2f} R", "3 R", both)
+        show(name, f"{rate / 1e6:.1f}M words/s", f"{rate / self.r:.2f} R", both)
         gain = f"all cores are {(one.wall - start_up) / (both.wall - start_up):.2f} times as fast"
-        show("The same on one worker", f"{words / one.wall / 1e6:.1f}M words/s", gain, "1.7", one)
+        show("The same on one worker", f"{words / one.wall / 1e6:.1f}M words/s", gain, one)
 
 
 def main() -> None:
@@ -208,7 +206,7 @@ def main() -> None:
     print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores.")
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(arguments.corpora, Path(folder), *files)
-        print("\n| Interface | Result | Ratio | Target | Peak MB |\n|---|---|---|---|---|")
+        print("\n| Interface | Result | Ratio | Peak MB |\n|---|---|---|---|")
         rate = bench.one_thread()
         if not arguments.quick:
             bench.more_tags(rate)

@@ -1,4 +1,4 @@
-"""Tag inside your own pipeline: rows of `id` and `text` become rows of `id`, `words` and `tags`.
+"""Annotate inside your own pipeline: rows of `id` and `text` become a row for each word.
 
 python examples/parquet_to_parquet.py MODEL INPUT.parquet OUTPUT [Beam's options]
 """
@@ -9,19 +9,9 @@ import apache_beam as beam
 import pyarrow as pa
 from apache_beam.options.pipeline_options import PipelineOptions
 
-from tagbeam.transforms import TagText
+from tagbeam.transforms import AnnotateText
 
-SCHEMA = pa.schema(
-    {"id": pa.int64(), "words": pa.list_(pa.string()), "tags": pa.list_(pa.string())}
-)
-
-
-def as_row(key, sentences):
-    return {
-        "id": key,
-        "words": [word for sentence in sentences for word in sentence.words],
-        "tags": [tag for sentence in sentences for tag in sentence.tags],
-    }
+SCHEMA = pa.schema({"id": "int64", "form": "str", "start": "int32", "end": "int32", "tag": "str"})
 
 
 def main(model, source, output, *flags):
@@ -30,9 +20,9 @@ def main(model, source, output, *flags):
         (
             pipeline
             | beam.io.ReadFromParquet(source, columns=["id", "text"])
-            | beam.Map(lambda row: (row["id"], row["text"] or ""))
-            | TagText.PerKey(model)
-            | beam.MapTuple(as_row)
+            | beam.Map(lambda row: (row["id"], row["text"]))
+            | AnnotateText.PerKey(model)
+            | beam.FlatMapTuple(lambda id, doc: ({"id": id} | w._asdict() for w in doc.words))
             | beam.io.WriteToParquet(output, SCHEMA, file_name_suffix=".parquet")
         )
 

@@ -4,15 +4,17 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from hmmcore.documents.document import Document
     from hmmcore.estimation.training import train
     from hmmcore.model.model import Model
     from hmmcore.settings import Settings
     from hmmcore.tagging.tagger import Tagger
     from hmmcore.tagging.user_lexicon import UserLexicon
 
-__all__ = ["Model", "Settings", "Tagger", "UserLexicon", "train"]
+__all__ = ["Document", "Model", "Settings", "Tagger", "UserLexicon", "train"]
 
 _HOMES = {
+    "Document": "documents.document",
     "Model": "model.model",
     "Settings": "settings",
     "Tagger": "tagging.tagger",

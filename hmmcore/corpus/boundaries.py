@@ -41,12 +41,16 @@ class Part(NamedTuple):
     kind: Kind
 
 
+def too_long(record: str) -> str:
+    return f"this {record} is longer than {MAX_RECORD >> 20} MB, the limit for one."
+
+
 class _EndFinder:
     """Finds record ends in each of a series of blocks, also one that straddles two."""
 
     def __init__(self, end: RecordEnd) -> None:
         self._first = re.compile(end.pattern).search
-        self._last = re.compile(rb"(?s:.*)(?:%s)" % end.pattern).match
+        self._last = end.last_in
         # Prose has a forced cut in any two windows that lack a blank line.
         self._window = 3 * WINDOW if end.is_prose else MAX_RECORD
         self._carry = b""

@@ -6,9 +6,9 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, TypeVar
+from functools import partial
+from typing import Any, NamedTuple, Self, TypeVar
 
-from hmmcore.corpus.boundaries import MAX_RECORD
 from hmmcore.errors import InputError
 from hmmcore.formats.base import Format, Source
 from hmmcore.formats.options import ReadOptions
@@ -19,6 +19,7 @@ from hmmcore.splitting.sections import forced_cuts
 from hmmcore.splitting.splitter import Splitter
 from hmmcore.text.batch import Batch
 
+BEFORE = 1 << 10
 _Result = TypeVar("_Result")
 
 
@@ -48,7 +49,9 @@ class Chunk:
         stored: about how many of the file's stored bytes it took, for showing progress.
         label: what the file is called in a new sentence ID.
         is_last: whether the file ends with it.
-        too_long: whether it is only the start of a record that is past the limit.
+        is_first: whether it is the first that its reader gave.
+        fault: what the reader found wrong with it, which is then one record or its start.
+        before, content: as in `Source`.
     """
 
     name: str
@@ -61,11 +64,29 @@ class Chunk:
     stored: int = 0
     label: str = ""
     is_last: bool = True
-    too_long: bool = False
+    is_first: bool = False
+    fault: str | None = None
+    before: bytes = field(default=b"", repr=False)
+    content: Any = field(default=None, repr=False)
+
+    @classmethod
+    def like(cls, blank: Chunk, **own: Any) -> Self:
+        """With the fields that a file's chunks share."""
+        return cls(**vars(blank) | own)
+
+    @property
+    def size(self) -> int:
+        return len(self.data)
+
+    def spelt(self) -> bytes:
+        """Bytes that change if what it says does."""
+        return self.data if self.content is None else self.data + repr(self.content).encode()
+
+    def emptied(self) -> Chunk:
+        return replace(self, data=b"", fault=None)
 
     def batch(self) -> Batch:
-        with located(self.name, self.data, self.line):
-            return self._batch()
+        return next(self.batches(None))
 
     def batches(self, reject: Callable[[Reject], object] | None) -> Iterator[Batch]:
         """`batch`, or with `reject` the batches around the bad records, which it is given."""
@@ -76,65 +97,77 @@ class Chunk:
         return replace(self.format.read(source).batch, source=self.name)
 
     def source(self, options: ReadOptions, gold: bool, splitter: Callable[[], Splitter]) -> Source:
-        if self.too_long:
-            raise Fault(
-                0,
-                f"this record is longer than {MAX_RECORD >> 20} MB, the limit for one. End each "
-                f"with {self.format.record_end(options).name}, or pass another `format`.",
-            )
+        if self.fault:
+            raise Fault(0, self.fault)
         check_text(self.data)
-        return Source(
-            self.data, self.label, self.offset, options, gold, splitter, is_last=self.is_last
-        )
+        source = Source(self.data, self.label, self.offset, options, gold, splitter)
+        return source._replace(is_last=self.is_last, before=self.before, content=self.content)
 
     def skipping(
         self, work: Callable[[Chunk], _Result], reject: Callable[[Reject], object] | None
     ) -> Iterator[_Result]:
         """Halving a bad chunk, not cutting one record out, keeps many faults from being slow."""
-        with located(self.name, self.data, self.line):
-            waiting = [(0, len(self.data), 0)]
-            while waiting:
-                start, end, lines = waiting.pop()
-                data, is_last = self.data[start:end], self.is_last and end == len(self.data)
-                part = replace(self, data=data, offset=self.offset + start, is_last=is_last)
-                try:
-                    result = work(part)
-                except Fault as fault:
-                    if reject is None or isinstance(fault, FileFault):
-                        raise Fault(start + fault.offset, fault.message) from None
-                    if not self.too_long and (cut := part._middle()):
-                        later = (start + cut, end, lines + part.data.count(b"\n", 0, cut))
-                        waiting += [later, (start, start + cut, lines)]
-                    else:
-                        reject(part._rejected(fault, lines))
+        waiting = [self]
+        while waiting:
+            part = waiting.pop()
+            try:
+                result = work(part)
+            except Fault as fault:
+                if reject is None or isinstance(fault, FileFault):
+                    raise InputError(f"{part.place_of(fault)}: {fault.message}") from None
+                if not part.fault and (halves := part.halves()):
+                    waiting += reversed(halves)
                 else:
-                    yield result
+                    reject(part.rejected(fault))
+            else:
+                yield result
 
-    def _middle(self) -> int:
-        """A place between two records, or 0 if this is one record and nothing else."""
-        kind = self.format.record_end(self.options)
+    def halves(self) -> list[Chunk]:
+        """None if this is one record and nothing else."""
+        kind, data = self.format.record_end(self.options), self.data
         record_end = re.compile(kind.pattern)
-        ends = [record_end.search(self.data, at) for at in (len(self.data) // 2, 0)]
+        middle = len(data) // 2
+        ends = [
+            record_end.search(data, middle),
+            kind.last_in(data[: middle + 1]),
+            record_end.search(data),
+        ]
         cuts = [self.format.preamble - self.offset, *(end.end() for end in ends if end)]
-        if spare := record_end.match(b"\n" + self.data):  # Such as a second blank line.
+        if spare := record_end.match(b"\n" + data):  # Such as a second blank line.
             cuts.append(spare.end() - 1)
-        cuts += forced_cuts(self.data, self.offset) if kind.is_prose else []
-        return next((cut for cut in cuts if 0 < cut < len(self.data)), 0)
+        cuts += forced_cuts(data, self.offset) if kind.is_prose else []
+        if not (cut := next((cut for cut in cuts if 0 < cut < len(data)), 0)):
+            return []
+        line = self._line_at(cut) if isinstance(self.line, int) else partial(self._line_at, cut)
+        before = latest(self.before, data[:cut])
+        later = replace(self, data=data[cut:], offset=self.offset + cut, line=line, before=before)
+        return [replace(self, data=data[:cut], is_last=False), later]
 
-    def _rejected(self, fault: Fault, lines_before: int) -> Reject:
-        lines = lines_before + self.data.count(b"\n", 0, fault.offset)
-        line = self.line + lines if isinstance(self.line, int) else None
+    def place_of(self, fault: Fault) -> str:
+        return f"{self.name}:{self._line_at(fault.offset)}"
+
+    def rejected(self, fault: Fault) -> Reject:
+        line = self._line_at(fault.offset) if isinstance(self.line, int) else None
         record = self.data.decode(errors="backslashreplace")
         return Reject(record, fault.message, self.name, self.offset + fault.offset, line)
 
+    def _line_at(self, offset: int) -> int:
+        first = self.line if isinstance(self.line, int) else self.line()
+        return first + self.data.count(b"\n", 0, offset)
+
+
+def latest(before: bytes, data: bytes) -> bytes:
+    """The `before` of what follows `data`."""
+    return (before + data[-BEFORE:])[-BEFORE:]
+
 
 @contextmanager
-def located(name: str, data: bytes, line: int | Callable[[], int]) -> Iterator[None]:
-    """Report a fault in `data`, which starts on that line, with its file and line."""
+def located(name: str, data: bytes) -> Iterator[None]:
+    """Report a fault in `data`, the start of a file, with its line."""
     try:
         yield
     except Fault as fault:
-        number = (line if isinstance(line, int) else line()) + data.count(b"\n", 0, fault.offset)
+        number = 1 + data.count(b"\n", 0, fault.offset)
         raise InputError(f"{name}:{number}: {fault.message}") from None
 
 

@@ -1,8 +1,9 @@
 """What a format is: it reads records as a `Parsed`, and writes tagged sentences."""
 
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from typing import ClassVar, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -11,8 +12,14 @@ from hmmcore.formats.parsing.faults import Fault
 from hmmcore.kernels.compiled import I64, Bools
 from hmmcore.splitting.splitter import Splitter
 from hmmcore.text.batch import Batch
+from hmmcore.text.places import Places
 from hmmcore.text.results import Decoded
 
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+#: Tagged records: bytes, or rows for a Parquet file.
+Output: TypeAlias = "bytes | pa.RecordBatch"
 BYTE_ORDER_MARK = "\ufeff".encode()
 
 
@@ -26,6 +33,9 @@ class RecordEnd(NamedTuple):
     pattern: bytes
     name: str
     is_prose: bool = False
+
+    def last_in(self, data: bytes, start: int = 0) -> re.Match[bytes] | None:
+        return re.compile(rb"(?s:.*)(?:%s)" % self.pattern).match(data, start)
 
 
 LINE_END = RecordEnd(rb"\n", "a line feed")
@@ -56,6 +66,8 @@ class Source(NamedTuple):
         splitter: gives the model's splitter. Only raw text calls it.
         tags, upos_tags: the model's, and whether they are those of Universal Dependencies.
         is_last: whether the file ends with them.
+        before: the last of the file's bytes before them.
+        content: what the reader of a table or of markup has already made of them.
     """
 
     data: bytes
@@ -68,6 +80,32 @@ class Source(NamedTuple):
     upos_tags: bool = False
     is_last: bool = True
     tags: Sequence[str] = ()
+    before: bytes = b""
+    content: Any = None
+
+
+class Rows(NamedTuple):
+    """The `Source.content` of a table. A fault's offset there is its row's position in `table`.
+
+    Attributes:
+        numbers: (rows,), as its user counts them.
+    """
+
+    table: "pa.RecordBatch"
+    numbers: I64
+
+
+class Documents(NamedTuple):
+    """Records that have an identity, such as the rows of a table.
+
+    Attributes:
+        is_text: (records,), which are raw text. Another is a list of words, and has no offsets.
+        ids: gives each one's, on one line.
+    """
+
+    places: Places
+    is_text: Bools
+    ids: Callable[[], list[str]]
 
 
 class Parsed(NamedTuple):
@@ -75,15 +113,16 @@ class Parsed(NamedTuple):
 
     Attributes:
         places: for words' numbers, their offsets in the source, or else their records'.
-        fill: writes tags into the source's own bytes, if its format has a place for them.
+        fills: by a format's name, what writes the results in it and keeps the rest of the source.
         from_text: (words,), those that the splitter made, if any. They hold no control character,
             and no white space but single spaces inside.
     """
 
     batch: Batch
     places: Callable[[I64], I64]
-    fill: Callable[[Decoded], bytes] | None
+    fills: Mapping[str, Callable[[Decoded], Output]] = {}
     from_text: Bools | None = None
+    documents: Documents | None = None
 
     def fault(self, word: int, message: str) -> Fault:
         return Fault(int(self.places(np.array([word]))[0]), message)
@@ -100,6 +139,19 @@ class Format(ABC):
     ends_at_blank_line: ClassVar[bool]
     #: The options whose results it has a place for, beside the tags.
     holds: ClassVar[tuple[str, ...]] = ()
+
+    @property
+    def is_one_text(self) -> bool:
+        """Whether a file is one text with no structure of its own. Else its records say."""
+        return True
+
+    def default_layers(self, parsed: Parsed, model: Sequence[str]) -> Sequence[str]:
+        """Which of the `model`'s layers it is written with, if the user names none."""
+        return ()
+
+    def frame(self, source: "Format", label: str) -> tuple[bytes, bytes]:
+        """What goes before and after a file that is written in this format."""
+        return b"", b""
 
     @property
     def preamble(self) -> int:
@@ -121,7 +173,7 @@ class Format(ABC):
     def read(self, source: Source) -> Parsed:
         """Raises a Fault at a bad record."""
 
-    def write(self, source: Source, parsed: Parsed, found: Decoded) -> bytes:
+    def write(self, source: Source, parsed: Parsed, found: Decoded) -> Output:
         """The sentences of another format in this one. Only formats that hold tags have this.
 
         Raises:

@@ -9,11 +9,27 @@ from hmmcore.formats.jsonl.format import JsonLines
 from hmmcore.formats.lines.tokens import TokenLines
 from hmmcore.formats.lines.wordtag import WordTag
 from hmmcore.formats.options import ReadOptions, WriteOptions
-from hmmcore.formats.text import Text
+from hmmcore.formats.prose.text import Text
+from hmmcore.formats.tables.format import Csv, Parquet, Tsv
+from hmmcore.formats.tables.header import has_text_column
+from hmmcore.formats.vertical.format import Vertical
+from hmmcore.formats.vertical.xml import Xml
 
 FORMATS: dict[str, Format] = {
     format.name: format
-    for format in (Conllu(), Columns(), WordTag(), JsonLines(), TokenLines(), Text())
+    for format in (
+        Conllu(),
+        Columns(),
+        WordTag(),
+        JsonLines(),
+        TokenLines(),
+        Text(),
+        Parquet(),
+        Csv(),
+        Tsv(),
+        Xml(),
+        Vertical(),
+    )
 }
 
 
@@ -22,7 +38,8 @@ def named_format(suffix: str, options: ReadOptions, gold: bool) -> Format | None
     if options.format:
         return FORMATS[options.format]
     named = next((each for each in FORMATS.values() if suffix.lower() in each.suffixes), None)
-    return None if gold and isinstance(named, Text) else named  # Any corpus may be called .txt.
+    # Any corpus may be called .txt, .csv or .xml.
+    return None if gold and isinstance(named, Text | Csv | Xml) else named
 
 
 def output_format(format: Format, writing: WriteOptions) -> Format:
@@ -38,8 +55,14 @@ def output_format(format: Format, writing: WriteOptions) -> Format:
     return target
 
 
+def may_be_table(suffix: str, options: ReadOptions) -> bool:
+    return suffix.lower() == ".tsv" and not options.format
+
+
 def adapted(format: Format, head: Head) -> Format | None:
-    """As `Format.adapted`. CoNLL-U that declares its columns is read by their names."""
+    """As `Format.adapted`, but a file's extension may cover more than one format."""
+    if may_be_table(head.suffix, head.options) and not head.gold and has_text_column(head):
+        format = Tsv()
     if isinstance(format, Conllu):
         if b"\n" not in head.data and not head.complete:
             return None

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from hmmcore.errors import InputError
 from hmmcore.formats.columns.opening import header_of
+from hmmcore.formats.parsing.conventions.markup import Row
 from hmmcore.formats.parsing.escapes import without_quotes
-from hmmcore.formats.parsing.markup import Row
 from hmmcore.text.batch import Batch
 from hmmcore.text.lists import batch_of
 

@@ -13,19 +13,20 @@ from hmmcore.model.model import Model
 from hmmcore.text.results import check_n_best
 from hmmcore.text.tagset import ALL, LAYERS, Column, Layer, layers_named
 
-WRITABLE = ("conllu", "columns", "wordtag", "jsonl")
-READABLE = (*WRITABLE, "tokens", "text")
+WRITABLE = ("conllu", "columns", "wordtag", "jsonl", "parquet", "vertical")
+READABLE = (*WRITABLE[:-1], "tokens", "text", "csv", "tsv", "xml")
 _MAX_COLUMN = 1000
 #: The members of a JSON object that are read by default.
 TOKENS, TEXT = "tokens", "text"
 
 
 class ResultKeys(NamedTuple):
-    """The members that tagging may add to a JSON object. Only a text gets tokens and offsets."""
+    """The members that tagging may add to a JSON object or a row."""
 
     tags: str
     tokens: str
     offsets: str
+    sentence_starts: str
     confidences: str
     unknown: str
     n_best: str
@@ -37,6 +38,11 @@ class ResultKeys(NamedTuple):
     def of_layer(self, layer: str) -> str:
         key: str = getattr(self, "lemmas" if layer == "lemma" else layer)
         return key
+
+    @property
+    def of_texts(self) -> tuple[str, ...]:
+        """Those that a list of words does not get."""
+        return self.tokens, self.offsets, self.sentence_starts
 
     @property
     def extras(self) -> tuple[str, ...]:
@@ -54,7 +60,7 @@ class ReadOptions:
         separator: what stands between a word and its tag in `wordtag`.
         default_column: the CoNLL-U column to use when `tag_column` is None.
         sentence_per_line: whether each line of raw text is one sentence.
-        field: the member of a JSON object that holds its words or its text.
+        field: the member of a JSON object, or the column, that holds its words or its text.
         tags_field: the one for its tags. With a `*`, which stands for `tags`, `tokens` and so on,
             it names all of the results.
         layers: those to read of tagged text beside the tags, as for `layers_named`.
@@ -77,7 +83,7 @@ class ReadOptions:
                 f"there is no format {self.format!r}. Pass `format={one_of(READABLE)}`."
             )
         keys = self.result_keys
-        if keys.tags in ("", self.field or TEXT, keys.tokens, keys.offsets):
+        if keys.tags in ("", self.field or TEXT, *keys.of_texts):
             raise SettingsError(
                 f"the tags cannot be called {self.tags_field!r}. Pass another `tags_field`."
             )
@@ -117,7 +123,7 @@ class WriteOptions:
         confidence: whether to write each tag's probability, and whether its word was unknown.
         n_best: how many of each sentence's best tag sequences to write.
         layers: those to write beside the tag, as for `layers_named`. None means all of them in
-            CoNLL-U that is made of raw text, and no others.
+            CoNLL-U or vertical text that is made of raw text.
     """
 
     output_format: str | None = None

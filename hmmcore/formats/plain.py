@@ -30,6 +30,11 @@ class PlainFormat(Format):
     def parse(self, data: bytes, offset: int, options: ReadOptions, gold: bool) -> Spans:
         """The arguments are those of a `Source`. Raises a Fault at the first bad record."""
 
+    @property
+    def filled_as(self) -> tuple[str, ...]:
+        """The formats that a file is in once its tags are filled in."""
+        return (self.tagged_as,)
+
     def unescaped(self, data: bytes, words: I32, tags: I32) -> tuple[bytes, I32, I32]:
         """The text and the spans as the file means them."""
         return data, words, tags
@@ -93,8 +98,8 @@ class PlainFormat(Format):
             self.check_tags(parsed, found, self.reserved(source.options))
             return self.filled(source, spans, found)
 
-        parsed = Parsed(batch, lambda words: spans.words[words, 0].astype(np.int64), None)
-        return Parsed(batch, parsed.places, fill)
+        parsed = Parsed(batch, lambda words: spans.words[words, 0].astype(np.int64))
+        return Parsed(batch, parsed.places, dict.fromkeys(self.filled_as, fill))
 
     def _check_slots(self, source: Source, parsed: Parsed, slots: I32, found: Decoded) -> None:
         """Refuse to overwrite anything but tags: the whole file if it starts so, else a record."""

@@ -6,23 +6,23 @@ from hmmcore.inspection.parameters import whole_words
 from hmmcore.kernels.vocabulary import unpack
 from hmmcore.model.model import Model
 from hmmcore.splitting.splitter import Splitter, encoded
+from hmmcore.text.places import Texts
 from hmmcore.text.spelling.forms import plain
 
 
 def as_seen(model: Model, text: str) -> str:
     """The text with each word that is not whole as `-ending` or, if it is guessed, as `[word]`."""
     whole = set(itertools.compress(unpack(model.lexicon.words), whole_words(model)))
-    data = encoded(text)
-    batch = Splitter.of(model).split(data)
+    batch, places = Splitter.of(model).split_each(Texts.of([encoded(text)]), False, strict=True)
     pieces, done = [], 0
     for word, (start, end) in zip(
-        itertools.chain(*batch.word_lists()), batch.word_places().tolist(), strict=True
+        itertools.chain(*batch.word_lists()), places.offsets.tolist(), strict=True
     ):
         spelled = plain(word.encode())
         seen = word if spelled in whole else _reduced(spelled.decode(), model)
-        pieces += [data[done:start].decode() if start >= done else " ", seen]
+        pieces += [text[done:start] if start >= done else " ", seen]
         done = end
-    return "".join(pieces) + data[done:].decode()
+    return "".join(pieces) + text[done:]
 
 
 def _reduced(word: str, model: Model) -> str:

@@ -14,6 +14,7 @@ from hmmcore.text.spelling.letters import Letters, Spelling, mark_of
 
 # Marks a cell that another of the same feature follows.
 _MORE = 1 << 15
+_LEAST = np.float32(1e-20)
 _NO_WEIGHTS = Rows.empty(np.empty((0, BLOCK), np.int8))
 _NO_GUESS = Guess(np.empty(0, np.int32), _NO_WEIGHTS, 0.0, np.empty((0, 0), np.float32))
 
@@ -107,8 +108,9 @@ def guess_shares(guesser: Guesser, word: Spelling, scratch: Scratch) -> None:
         shares[tag] = guesser.falloff[np.uint64(min(best - sums[tag], len(guesser.falloff) - 1))]
         total += shares[tag]
     mark = mark_of(word, scratch.letters)
-    if 0 <= mark < len(guesser.marks):
-        total = _keep_to(guesser.marks[mark], total, shares)
+    if len(guesser.marks):
+        # NO_MARK is the last row, which only rules tags out.
+        total = _keep_to(guesser.marks[mark], total if mark >= 0 else _LEAST, shares)
     scale = np.float32(1) / total
     for tag in range(guesser.tags):
         shares[tag] *= scale

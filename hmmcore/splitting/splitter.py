@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmcore.errors import InputError
-from hmmcore.kernels.arrays import as_array
-from hmmcore.kernels.compiled import I32, I64
+from hmmcore.kernels.compiled import I32
 from hmmcore.model.model import Model
 from hmmcore.model.parts.splitting import Splitting
 from hmmcore.splitting.characters import (
@@ -22,7 +21,7 @@ from hmmcore.splitting.deciding.linear import Judge, Questions
 from hmmcore.splitting.deciding.readings import RuleFinder, reading_questions
 from hmmcore.splitting.given.ends import settle_ends
 from hmmcore.splitting.given.lines import break_meant_lines, line_ends
-from hmmcore.splitting.given.words import are_listed, index_of_words, keep_whole
+from hmmcore.splitting.given.words import Listed
 from hmmcore.splitting.pieces import END, MARGIN, PROFILE, START, room_for
 from hmmcore.splitting.proposing.compounds import join_known_words
 from hmmcore.splitting.proposing.habits import Habits
@@ -37,9 +36,9 @@ from hmmcore.splitting.spelling_out import (
     wraps_inside,
 )
 from hmmcore.text.batch import Batch
+from hmmcore.text.places import Places, Texts
 
 _MAX_BYTES = 2**30
-_BETWEEN_TEXTS = b"\n\n"
 
 
 class UnsegmentedError(InputError):
@@ -71,13 +70,13 @@ class Splitter(NamedTuple):
     readings: Judge
     finder: RuleFinder
     rules: Rules
-    listed: I64 | None = None
+    listed: Listed | None = None
     most_words: int = _MAX_BYTES
 
     @classmethod
     def of(cls, model: Model, whole: Collection[str] = ()) -> "Splitter":
         made = cls.made(Habits.of(model.lexicon.words, model.lexicon.usual[:, 0]), model.splitting)
-        return made._replace(listed=index_of_words(whole)) if whole else made
+        return made._replace(listed=Listed.of(whole)) if whole else made
 
     @classmethod
     def untrained(cls, words: bytes = b"") -> "Splitter":
@@ -131,7 +130,7 @@ class Splitter(NamedTuple):
         cuts = np.empty(len(units), bool)
         cuts_by(text, units, self.gaps.scores(gaps), cuts)
         if self.listed is not None:
-            keep_whole(self.listed, as_array(data), text, units, cuts)
+            self.listed.keep_whole(data, text, units, cuts)
         tokens = tokens_of(text, habits, units, cuts)
         if sentence_per_line:
             ends = np.append(tokens[1:, START] == tokens[1:, END], True)
@@ -142,7 +141,9 @@ class Splitter(NamedTuple):
             self._check_scripts(data, text, tokens)
         chosen = self._rules_for(text, tokens)
         if self.listed is not None:
-            chosen[are_listed(self.listed, as_array(data), text, tokens)] = WHOLE
+            several = np.flatnonzero(chosen != WHOLE)
+            spans = tokens[several, START], tokens[several, END]
+            chosen[several[self.listed.has(data, text, *spans)]] = WHOLE
         batch = spell_out(data, text, tokens, ends, self.rules, chosen)
         if len(broken := wraps_inside(text, units, lines)):
             batch = without_broken_lines(batch, text, broken)
@@ -150,17 +151,18 @@ class Splitter(NamedTuple):
         return with_plain_spaces(batch, text, inner) if len(inner) else batch
 
     def split_each(
-        self, texts: Sequence[bytes], sentence_per_line: bool, strict: bool = False
-    ) -> tuple[Batch, I64]:
-        """The sentences of many texts at once, and where each text starts in the batch's data."""
-        starts = np.cumsum([0, *(len(text) + len(_BETWEEN_TEXTS) for text in texts)])
-        long = np.flatnonzero(np.diff(starts) > WINDOW).tolist()
-        breaks = [starts[n] + cut for n in long for cut in forced_cuts(texts[n])]
+        self, texts: Texts, sentence_per_line: bool, strict: bool = False
+    ) -> tuple[Batch, Places]:
+        """The sentences of many texts at once, each as if it were alone."""
+        data, starts = texts
+        long = np.flatnonzero(np.diff(starts) > WINDOW).tolist() if len(data) >= WINDOW else []
+        breaks = [int(starts[n]) + cut for n in long for cut in forced_cuts(texts.text(n))]
         try:
-            return self.split(_BETWEEN_TEXTS.join(texts), sentence_per_line, breaks, strict), starts
+            batch = self.split(data, sentence_per_line, breaks, strict)
         except UnsegmentedError as error:
             error.text = int(starts.searchsorted(error.offset, "right")) - 1
             raise
+        return batch, Places.of(batch, starts)
 
     def _rules_for(self, text: Characters, tokens: I32) -> I32:
         """Each token's best reading."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmcore.corpus.chunk import Chunk, Reject
-from hmmcore.formats.base import Parsed
+from hmmcore.formats.base import Output, Parsed
 from hmmcore.formats.choosing import output_format
 from hmmcore.formats.options import WriteOptions
 from hmmcore.formats.parsing.faults import Fault
@@ -26,7 +26,7 @@ Display = Callable[[list[list[tuple[str, str]]]], bytes]
 
 
 class Tagged(NamedTuple):
-    data: bytes
+    data: Output
     tally: Tally
 
 
@@ -41,6 +41,15 @@ class ChunkTagger:
     def __call__(self, chunk: Chunk, reject: Callable[[Reject], object] | None) -> Iterator[Tagged]:
         """The whole chunk or, with `reject`, the parts around the bad records that it is given."""
         return chunk.skipping(self._tagged, reject)
+
+    def frame(self, chunk: Chunk) -> tuple[Output, Output]:
+        """What goes before and after the results of this chunk's file, however few they are."""
+        target = output_format(chunk.format, self.writing)
+        if self.display:
+            return b"", b""
+        if target.name == "parquet":  # No rows, but their columns.
+            return next(self(chunk.emptied(), None)).data, b""
+        return target.frame(chunk.format, chunk.label)
 
     def _splitter(self) -> Splitter:
         return self.tagger.splitter._replace(most_words=MAX_WORDS)
@@ -60,14 +69,15 @@ class ChunkTagger:
         batch = parsed.batch
         found = tagger.decode(batch, None, writing.confidence, writing.n_best)
         layers = writing.layers
-        if layers is None and target.name == "conllu" and parsed.from_text is not None:
-            layers = () if self.display else ALL
+        if layers is None and not self.display:
+            layers = target.default_layers(parsed, tagger.model.layers_among(ALL))
         found = tagger.with_layers(batch, found, tagger.model.layers_among(layers or ()))
+        data: Output
         if self.display:
             sentences = zip(batch.word_lists(), tag_lists(found), strict=True)
             data = self.display([list(zip(*each, strict=True)) for each in sentences])
-        elif parsed.fill and target.name == chunk.format.tagged_as:
-            data = parsed.fill(found)
+        elif fill := parsed.fills.get(target.name):
+            data = fill(found)
         else:
             data = target.write(source, parsed, found)
         return Tagged(data, Tally.of(found))

@@ -4,11 +4,13 @@ import itertools
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from hmmcore.decoding.engine import Engine
+from hmmcore.documents.annotations import Annotations
+from hmmcore.documents.document import Document
 from hmmcore.errors import InputError
 from hmmcore.layers.annotator import Annotator
 from hmmcore.layers.bundles.tables import Words
@@ -17,8 +19,12 @@ from hmmcore.splitting.splitter import Splitter, encoded
 from hmmcore.tagging.user_lexicon import LexiconSource, UserLexicon
 from hmmcore.text.batch import Batch
 from hmmcore.text.lists import as_lists, batch_of, tag_lists
-from hmmcore.text.results import MAX_ANALYZED, Analysis, Decoded, check_n_best, fixed_tags
-from hmmcore.text.tagset import ALL, Layer
+from hmmcore.text.places import Texts
+from hmmcore.text.results import MAX_ANALYZED, Analysis, Decoded, Strings, check_n_best, fixed_tags
+from hmmcore.text.tagset import ALL, Column, Layer, layers_named, new_column
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 _SENTENCES_AT_ONCE = 1024
 
@@ -70,8 +76,7 @@ class Tagger:
 
     def warm_up(self) -> None:
         """Load the kernels for raw text, so that the first real one does not wait for them."""
-        batch = self.splitter.split(b"This loads the kernels early.")
-        self.with_layers(batch, self.decode(batch), self.model.layers_among(ALL))
+        self.annotate("This loads the kernels early.")
 
     def predict(self, sentences: Iterable[Sequence[str]]) -> list[list[str]]:
         """The tags of each sentence's words."""
@@ -100,6 +105,55 @@ class Tagger:
         batch = self.splitter.split(encoded(text), sentence_per_line)
         sentences = zip(batch.word_lists(), tag_lists(self.decode(batch)), strict=True)
         return [list(zip(*each, strict=True)) for each in sentences]
+
+    def annotate(
+        self,
+        text: str | None,
+        *,
+        layers: str | Iterable[str] = ALL,
+        confidence: bool = False,
+        sentence_per_line: bool = False,
+    ) -> Document:
+        """A raw text's sentences and words, with their offsets and layers. None is empty."""
+        text = "" if text is None else text
+        texts = Texts.of([encoded(text)])
+        return Document(text, self.annotations(texts, layers, confidence, sentence_per_line))
+
+    def annotate_table(
+        self,
+        texts: Any,
+        *,
+        layers: str | Iterable[str] = ALL,
+        confidence: bool = False,
+        sentence_per_line: bool = False,
+    ) -> "pa.Table":
+        """A row for each word of a list, an Arrow array, or a pandas or Polars column of texts."""
+        from hmmcore.documents.table import words_table  # pyarrow is slow to import.
+
+        named = layers_named(layers)
+        return words_table(
+            texts, lambda some: self.annotations(some, named, confidence, sentence_per_line)
+        )
+
+    def annotations(
+        self, texts: Texts, layers: str | Iterable[str], confidence: bool, sentence_per_line: bool
+    ) -> Annotations:
+        wanted = self._every_layer if layers == ALL else self.model.layers_among(layers)
+        batch, places = self.splitter.split_each(texts, sentence_per_line)
+        found = self.decode(batch, None, confidence)
+        values = self.annotator.annotate(batch, found.tags, wanted) if wanted else {}
+        forms = Strings(batch.data, batch.words)
+        return Annotations(
+            places, forms, found.labels, self._column, values, found.known, found.confidences
+        )
+
+    @cached_property
+    def _every_layer(self) -> tuple[Layer, ...]:
+        return self.model.layers_among(ALL)
+
+    @cached_property
+    def _column(self) -> Column:
+        return new_column(self.model.column, self.model.has_upos_tags)
 
     def tag_sents(self, sentences: Iterable[Sequence[str]]) -> list[list[tuple[str, str]]]:
         lists = as_lists(sentences)

@@ -97,20 +97,6 @@ class Batch:
         words = [self.data[start:end].decode() for start, end in self.words.tolist()]
         return [words[first:last] for first, last in pairwise(self.sentences.tolist())]
 
-    def word_places(self) -> I32:
-        """(words, 2), each one's span if its token is just its words, and else the token's."""
-        if self.tokens is None:
-            return self.words.copy()
-        spans, starts = self.tokens.spans, self.tokens.words
-        if len(spans) == self.word_count:
-            return spans.copy()
-        sizes = np.diff(starts)
-        places = spans.repeat(sizes, axis=0)
-        inside = self.words[:, 1] <= places[:, 1]
-        spelt = np.add.reduceat((self.words[:, 1] - self.words[:, 0]) * inside, starts[:-1])
-        tiled = (spelt == spans[:, 1] - spans[:, 0]) & np.logical_and.reduceat(inside, starts[:-1])
-        return np.where(tiled.repeat(sizes)[:, None], self.words, places)
-
     def respelt(
         self, chosen: I32 | I64, pattern: str, replacement: str | Callable[[re.Match[str]], str]
     ) -> "Batch":

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from hmmcore.errors import InputError, SettingsError
 from hmmcore.kernels.compiled import F32, F64, I32, I64, U16, Bools
+from hmmcore.kernels.vocabulary import pack, spans_of
 from hmmcore.text.tagset import Layer, no_such_tag
 
 MAX_N_BEST = 100
@@ -52,6 +53,13 @@ class Labels(NamedTuple):
 
     names: Sequence[str]
     chosen: NDArray[Any]
+
+    def tolist(self) -> list[str]:
+        return list(map(self.names.__getitem__, self.chosen.tolist()))
+
+    def spelt(self) -> "Strings":
+        packed = pack(name.encode() for name in self.names)
+        return Strings(packed, spans_of(packed).take(self.chosen, axis=0))
 
 
 class Strings(NamedTuple):

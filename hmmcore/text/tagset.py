@@ -46,6 +46,11 @@ def voted_column(tags: Sequence[str], counts: I64, read_from: Mapping[str, int])
     return max(votes, key=lambda column: (votes[column], column == suited))
 
 
+def new_column(column: Column, upos_tags: bool) -> Column:
+    """Where new CoNLL-U has a model's tags. CoNLL-X has others than UPOS in that column."""
+    return "xpos" if column == "upos" and not upos_tags else column
+
+
 def layers_named(names: str | Iterable[str]) -> tuple[str, ...]:
     """From a list, or names with commas between: those of LAYERS in that order, or ALL alone."""
     listed = names.split(",") if isinstance(names, str) else list(names)

@@ -2,6 +2,9 @@
 
 import json
 import re
+import shutil
+import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -147,3 +150,15 @@ def test_a_users_pipelines_run_on_prism_and_follow_a_changing_model(cluster, tmp
     flags = "--runner=PrismRunner", f"--prism_location={prism}"
     cluster.finish(cluster.start("python", script, tmp_path, *flags))
     assert re.fullmatch("A+B+", (tmp_path / "tags").read_text())
+
+
+def test_the_pubsub_example_follows_a_registry(cluster, tmp_path):
+    here, server = Path(__file__).parent, tmp_path / "pstest"
+    shutil.copy(here / "pstest.go", tmp_path)
+    for words in ("mod init pstest", "get cloud.google.com/go/pubsub/v2/pstest@v2.6.0", "build"):
+        subprocess.run(["go", *words.split()], cwd=tmp_path, check=True)
+    # With no credentials to find, Google's clients would ask a metadata server for some.
+    user = "env", "NO_GCE_CHECK=true", sys.executable, here / "pubsub_user.py"
+    answers = cluster.finish(cluster.start(*user, server, tmp_path))[0].split()
+    assert answers[::2] == [str(number) for number in range(len(answers) // 2)]
+    assert re.fullmatch("A+B", "".join(answers[1::2]))

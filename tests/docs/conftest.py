@@ -35,6 +35,8 @@ def readers_files(sample, tmp_path_factory):
         "brown-test.pos": (sample / "heldout.pos").read_text("utf-8"),
         "news/today.txt": "Dogs bark. Cats don't.\n",
         "inbox/today.txt": "Dogs bark. Cats don't.\n",
+        "messages.csv": "id,body\n1,Dogs bark.\n",
+        "novel.xml": "<p>Dogs <hi>bark</hi></p>",
         "news.tok": "Dogs bark .\n",
     }
     for name, text in files.items():

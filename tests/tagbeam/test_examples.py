@@ -6,6 +6,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+import treebanks
+
 EXAMPLES = Path(__file__).parents[2] / "examples"
 TEXT = "The dog didn't bark. It was asleep."
 
@@ -35,7 +37,17 @@ def test_train_and_tag(run, sample, tagger, tmp_path):
 def test_parquet_to_parquet(run, model_path, tagger, tmp_path):
     pq.write_table(pa.table({"id": [1, 2], "text": [TEXT, None]}), tmp_path / "in.parquet")
     run("parquet_to_parquet.py", model_path, "in.parquet", "out/tagged")
-    first, second = pq.read_table(tmp_path / "out").sort_by("id").to_pylist()
-    expected = [pair for sentence in tagger.tag_text(TEXT) for pair in sentence]
-    assert list(zip(first["words"], first["tags"], strict=True)) == expected
-    assert second == {"id": 2, "words": [], "tags": []}
+    rows = pq.read_table(tmp_path / "out").sort_by("start").to_pylist()
+    assert rows == [
+        {"id": 1, "form": word.form, "start": word.start, "end": word.end, "tag": word.tag}
+        for word in tagger.annotate(TEXT).words
+    ]
+
+
+def test_spacy_component(run, tmp_path, capsys):
+    treebanks.model_of("english", treebanks.LAYERS).save(tmp_path / "layers.hmm")
+    run("spacy_component.py", "layers.hmm", "All the dogs  were here.\n")
+    rows = [line.split("\t") for line in capsys.readouterr().out.splitlines()]
+    assert rows[2][:4] == ["dogs", "NOUN", "nns", "dog"]
+    assert rows[2][4].endswith("|Number=Plur")
+    assert [row[3] for row in rows] == ["all", "the", "dog", "be", "here", "."]

@@ -16,6 +16,8 @@ RARE = 50
 MAX_EXAMPLES = 50_000
 WEIGHT_STEP = 1 / 16
 LEAST_WEIGHT = 0.07
+# A tag is for marks alone if they are more than this share of its different words.
+MOST_MARKS_SHARE = 0.9
 LEAST_MARK_SHARE = 0.03
 EPOCHS = 6
 RATE = 0.12
@@ -123,7 +125,10 @@ def _blocks(examples: _Examples, block_count: int) -> tuple[I64, I64]:
 
 
 def _marks(lexicon: Lexicon, marks: I64, totals: I64, tags: int) -> F32:
-    """Each category's tags, or else those of all punctuation or all symbols, or of any mark."""
+    """Each category's tags, or else those of all punctuation or all symbols, or of any mark.
+
+    The last row has the tags that other words may take.
+    """
     owners = lexicon.counts.owners()
     cells = np.flatnonzero(marks[owners] != NO_MARK)
     owners, found = owners[cells], np.zeros((len(MARKS) * bool(len(cells)), tags))
@@ -134,6 +139,11 @@ def _marks(lexicon: Lexicon, marks: I64, totals: I64, tags: int) -> F32:
         alike = found[[name[0] == MARKS[mark][0] for name in MARKS]]
         shares[mark] = (alike if alike.any() else found).sum(axis=0)
     shares *= shares >= LEAST_MARK_SHARE * shares.max(axis=1, keepdims=True)
+    if len(shares):
+        every = np.bincount(lexicon.counts.columns, minlength=tags)
+        of_marks = np.bincount(lexicon.counts.columns[cells], minlength=tags)
+        wordlike = of_marks <= MOST_MARKS_SHARE * every
+        shares = np.vstack([shares, wordlike | ~wordlike.any()])
     normal: F32 = (shares / shares.sum(axis=1, keepdims=True)).astype(np.float32)
     return normal
 

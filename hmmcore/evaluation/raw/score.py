@@ -13,7 +13,7 @@ from hmmcore.corpus.boundaries import whole_records, with_offsets
 from hmmcore.errors import InputError
 from hmmcore.evaluation.layers import comparable
 from hmmcore.evaluation.raw.alignment import Word, aligned
-from hmmcore.formats.text import PROSE
+from hmmcore.formats.prose.text import PROSE
 from hmmcore.kernels.compiled import I64
 from hmmcore.kernels.vocabulary import distinct
 from hmmcore.splitting.running import running_text

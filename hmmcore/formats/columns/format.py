@@ -30,12 +30,18 @@ from hmmcore.formats.conllu.tokens import read_tokens
 from hmmcore.formats.jsonl.format import JsonLines
 from hmmcore.formats.lines.wordtag import WordTag
 from hmmcore.formats.options import ReadOptions
+from hmmcore.formats.parsing.conventions.markup import (
+    DOCUMENT_START,
+    END_LINE,
+    TAGGED_END_LINE,
+    WORDS,
+    Row,
+)
+from hmmcore.formats.parsing.conventions.stops import OPENER, ended_at_stops
 from hmmcore.formats.parsing.escapes import without_backslashes, without_entities, without_quotes
 from hmmcore.formats.parsing.faults import Fault, FileFault, line_from, quoted
-from hmmcore.formats.parsing.markup import DOCUMENT_START, END_LINE, TAGGED_END_LINE, WORDS, Row
 from hmmcore.formats.parsing.overwriting import Claim
 from hmmcore.formats.parsing.spans import Spans
-from hmmcore.formats.parsing.stops import OPENER, STOP, ended_at_stops
 from hmmcore.formats.plain import PlainFormat
 from hmmcore.formats.writing.rendering import Each, Field, Slices, render, render_over
 from hmmcore.kernels.compiled import I32
@@ -57,15 +63,19 @@ class Columns(PlainFormat):
     def preamble(self) -> int:
         return self.layout.body
 
+    @property
+    def is_one_text(self) -> bool:
+        return not self.layout.has_elements
+
+    @property
+    def filled_as(self) -> tuple[str, ...]:
+        return (self.name,) if self.is_one_text else (self.name, "vertical")
+
     def record_end(self, options: ReadOptions) -> RecordEnd:
         layout = self.layout
-        pattern = rb"\n(?:%s)[ \t\r]*\n" % (TAGGED_END_LINE if layout.width > 1 else END_LINE)
-        if layout.unbroken and layout.tabbed | (layout.word_index == 0):
-            before = rb"(?:[^\t\n]{1,40}\t){%d}" % layout.word_index
-            rest = rb"(?:[%s][^\n]{0,99})?" % (
-                b"\t" if layout.tabbed or layout.width == 1 else b" "
-            )
-            pattern += rb"|\n%s%s%s[ \t\r]*\n(?=%s%s)" % (before, STOP, rest, before, OPENER)
+        pattern = rb"\n(?:%s)?[ \t\r]*\n" % (TAGGED_END_LINE if layout.width > 1 else END_LINE)
+        if layout.unbroken:
+            pattern += rb"|%s(?=%s%s)" % (layout.stop_line, layout.before_word, OPENER)
         return RecordEnd(pattern, BLANK_LINE.name)
 
     def fits(self, lines: list[str], options: ReadOptions) -> bool:
@@ -110,15 +120,18 @@ class Columns(PlainFormat):
                 )
         if tag == layout.word_index:
             raise FileFault(0, f"column {tag + 1} holds the words. Pass another `tag_column`.")
-        if gold and tag == layout.lemma and not isinstance(wanted, int):
-            remedy = f"Pass `tag_column={tag + 2}`" if layout.width > tag + 1 else "Add a column"
+        if gold and (found := layout.instead_of_tags(tag)) and not isinstance(wanted, int):
+            others = (n + 1 for n in range(layout.width) if not layout.instead_of_tags(n))
+            better = next((n for n in others if n != layout.word_index + 1), None)
+            remedy = f"Pass `tag_column={better}`" if better else "Add a column"
             raise FileFault(
                 0,
-                f"column {tag + 1} looks like lemmas, not tags. {remedy} for the tags, or pass "
+                f"column {tag + 1} looks like {found}, not tags. {remedy} for the tags, or pass "
                 f"`tag_column={tag + 1}` if they are tags all the same.",
             )
+        ids = layout.names.index("id") if layout.declared and "id" in layout.names else -1
         aligned = layout.aligned and tag == 1
-        return Shape(layout.word_index, tag, layout.width, layout.tabbed, aligned, layout.declared)
+        return Shape(layout.word_index, tag, layout.width, layout.tabbed, aligned, ids)
 
     def parse(self, data: bytes, offset: int, options: ReadOptions, gold: bool) -> Spans:
         spans = parse_rows(

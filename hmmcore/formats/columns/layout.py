@@ -16,17 +16,19 @@ from hmmcore.formats.columns.opening import (
     Opening,
     names_of,
 )
+from hmmcore.formats.parsing.conventions.markup import WORDS, Row, rows_of
+from hmmcore.formats.parsing.conventions.stops import STOP, lacks_breaks
 from hmmcore.formats.parsing.faults import Fault, quoted
-from hmmcore.formats.parsing.markup import WORDS, Row, rows_of
 from hmmcore.formats.parsing.overwriting import Claim
-from hmmcore.formats.parsing.stops import lacks_breaks
 
-_SETTLING_ROWS = 60
+_SETTLING_ROWS, _SURVEYED_ROWS = 60, 3000
+# The richest tag sets have about a third as many different tags as words in so many rows.
+_MOST_TAGS_PER_WORD = 0.7
 _OTHER_NAMES = {"lemma": "lemmas"}
 # A comma or semicolon within or just after the first word, and later a letter, unlike in 1,000.
 _DELIMITED = re.compile(r"(?=[^\t]*$)\S[^\s,;]*[,;][^A-Za-z]*[A-Za-z].*")
 _ALIGNED = re.compile(r"[^\t]+\t+[^\t]+[ \t]*")
-_ID = re.compile(r"(.*\D)?(\d{1,9})")
+_ID = re.compile(r"(.*[\W_])?(\d{1,9})")
 _ELEMENT = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?<[A-Za-z][^\t\n]*>\r?$")
 _VERTICAL = (".vrt", ".vert")
 _CONLL_2009 = ("id", "form", "lemma", "plemma", "pos", "ppos", "feats", "pfeat", "head", "phead")
@@ -45,7 +47,9 @@ class Layout(NamedTuple):
         lemma: where there is no header, the column that evidently holds lemmas.
         declared: whether it is CoNLL-U Plus, which has comments, ranges and empty nodes.
         unbroken: whether sentences are not marked, and so end at stops.
+        has_elements: whether SGML tags come before the end of its first sentence.
         escaped: whether it is vertical text, where `&lt;` stands for `<`.
+        open_sets: of gold text, the columns that count the words or vary as much as they do.
     """
 
     body: int = 0
@@ -56,7 +60,9 @@ class Layout(NamedTuple):
     lemma: int | None = None
     declared: bool = False
     unbroken: bool = False
+    has_elements: bool = False
     escaped: bool = False
+    open_sets: frozenset[int] = frozenset()
 
     @property
     def word_index(self) -> int:
@@ -66,6 +72,24 @@ class Layout(NamedTuple):
     def tag_sets(self) -> list[str]:
         """The header's names that say which tag set a column holds."""
         return [name for name in self.names if name in TAG_SETS]
+
+    @property
+    def before_word(self) -> bytes:
+        """A pattern for a row's first columns."""
+        cell = rb"[^\t\n]{1,40}\t" if self.tabbed else rb"[^\s]{1,40} {1,40}"
+        return rb"(?:%s){%d}" % (cell, self.word_index)
+
+    @property
+    def stop_line(self) -> bytes:
+        """As for `lacks_breaks`."""
+        gap = b"\t" if self.tabbed or self.width == 1 else b" "
+        return rb"\n%s%s(?:%s[^\n]{0,99})?[ \t\r]*\n" % (self.before_word, STOP, gap)
+
+    def instead_of_tags(self, index: int) -> str | None:
+        """What a column evidently holds, if that is no tags."""
+        if index == self.lemma:
+            return "lemmas"
+        return "words, lemmas or numbers" if index in self.open_sets else None
 
     def tag_index(self, wanted: str, any_set: bool) -> int:
         """The column that the header names, else a new one. With no header, the second.
@@ -98,14 +122,12 @@ def layout_of(opening: Opening, head: Head) -> Layout:
     layout = _columns_of(opening, head.data)
     if layout.declared or not opening.rows:
         return layout
-    body, index = head.data[layout.body :], layout.word_index
-    unbroken = lacks_breaks(
-        body, lambda row: "".join(row.fields[index : index + 1]), layout.width > 1
-    )
-    escaped = head.suffix in _VERTICAL or bool(
-        _ELEMENT.search(head.data, 0, opening.rows[-1].offset)
-    )
-    return layout._replace(unbroken=unbroken, escaped=escaped)
+    unbroken = lacks_breaks(head.data[layout.body :], layout.stop_line)
+    if head.gold:
+        layout = layout._replace(open_sets=_open_sets(head.data[layout.body :], layout))
+    has_elements = bool(_ELEMENT.search(head.data, 0, opening.rows[-1].offset))
+    escaped = has_elements or head.suffix in _VERTICAL
+    return layout._replace(unbroken=unbroken, has_elements=has_elements, escaped=escaped)
 
 
 def _columns_of(opening: Opening, head: bytes) -> Layout:
@@ -141,6 +163,19 @@ def _columns_of(opening: Opening, head: bytes) -> Layout:
         return Layout(0, (), 2, True, True)
     settling = islice((row for row in rows_of(head) if row.kind(True) == WORDS), _SETTLING_ROWS)
     return Layout(0, (), width, tabbed, lemma=_lemma_index(list(settling), width))
+
+
+def _open_sets(body: bytes, layout: Layout) -> frozenset[int]:
+    rows = (row.fields for row in islice(rows_of(body), _SURVEYED_ROWS))
+    columns = list(zip(*(row for row in rows if len(row) == layout.width), strict=True))
+    if len(columns) <= layout.word_index or len(columns[0]) < _SETTLING_ROWS:
+        return frozenset()
+    most = max(_MOST_TAGS_PER_WORD * len(set(columns[layout.word_index])), _SETTLING_ROWS)
+    return frozenset(
+        index
+        for index, cells in enumerate(columns)
+        if len(set(cells)) > most or _are_ids(list(cells[:_SETTLING_ROWS]), 2)
+    )
 
 
 def _are_ids(cells: list[str], width: int) -> bool:

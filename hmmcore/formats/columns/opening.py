@@ -4,10 +4,11 @@ import re
 from itertools import islice
 from typing import NamedTuple
 
-from hmmcore.formats.parsing.markup import BOUNDARY, WORDS, Row, rows_of
+from hmmcore.formats.parsing.conventions.markup import BOUNDARY, WORDS, Row, rows_of
 
 WORD_NAMES = ("word", "words", "token", "tokens", "form", "wordform", "text")
-PLAIN_NAMES = ("tag", "tags", "pos", "postag", "postags")
+# Beside `pos`, a `tag` is of another kind.
+PLAIN_NAMES = ("pos", "postag", "postags", "tag", "tags")
 TAG_SETS, LABEL_NAMES = ("upos", "xpos"), ("label", "labels")
 TAG_NAMES = (*PLAIN_NAMES, *TAG_SETS, *LABEL_NAMES)
 #: What starts the header of CoNLL-U Plus.
@@ -44,7 +45,11 @@ def header_of(head: bytes) -> Row | None:
     if rows and DECLARATION.match(rows[0].text):
         return rows[0]
     for number, row in reversed(list(enumerate(rows))):
-        if is_header(row) and all(_is_title(each, row) for each in rows[:number]):
+        below = rows[number + 1 :][:1]
+        fits = (
+            not number or "\t" in row.text or all(len(r.fields) == len(row.fields) for r in below)
+        )
+        if is_header(row) and fits and all(_is_title(each, row) for each in rows[:number]):
             return row
     return None
 

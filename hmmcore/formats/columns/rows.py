@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from hmmcore.formats.conllu.format import is_range_or_empty_node
+from hmmcore.formats.parsing.conventions.markup import BOUNDARY, WORDS, Row, line_kind
 from hmmcore.formats.parsing.faults import Fault, line_from, quoted
-from hmmcore.formats.parsing.markup import BOUNDARY, WORDS, Row, line_kind
 from hmmcore.formats.parsing.scanning import (
     SPACE,
     TAB,
@@ -27,14 +27,17 @@ _Span = tuple[int, int]
 
 
 class Shape(NamedTuple):
-    """The word's and the tag's columns, counted from 0, and the rest as in `Layout`."""
+    """The word's and the tag's columns, counted from 0, and the rest as in `Layout`.
+
+    `ids` is the ID's column in CoNLL-U Plus, and else -1.
+    """
 
     word: int
     tag: int
     width: int
     tabbed: bool
     aligned: bool
-    declared: bool
+    ids: int
 
 
 def parse_rows(data: bytes, body: int, shape: Shape, gold: bool) -> Spans:
@@ -82,15 +85,16 @@ def _split_at_spaces(data: U8, start: int, end: int, shape: Shape) -> tuple[_Spa
 
 
 @inlined
-def _is_aside(data: U8, start: int, end: int, shape: Shape) -> bool:
-    """A comment, where `#` cannot be the word, or in CoNLL-U Plus a row that is no word's."""
-    tab = find(data, start, end, TAB)
-    if data[start] == _HASH:
-        if tab < end:
-            return shape.declared and shape.word > 0
-        return shape.tabbed or _split_at_spaces(data, start, end, shape)[2] != shape.width
-    is_numbered = shape.declared and shape.word > 0
-    return is_numbered and is_range_or_empty_node(data, start, skip_digits(data, start, tab), tab)
+def _is_aside(data: U8, start: int, end: int, has_tab: bool, shape: Shape) -> bool:
+    """A comment, where the line cannot be a row, or in CoNLL-U Plus a row that is no word's."""
+    if data[start] == _HASH and (shape.ids == 0 or not has_tab):
+        columns = _split_at_spaces(data, start, end, shape)[2]
+        is_alone = shape.word == 0 and (columns == 1 or shape.width == 1)
+        return not is_alone and (columns != shape.width or (shape.tabbed and shape.word > 0))
+    if shape.ids < 0:
+        return False
+    start, end = tab_field(data, start, end, shape.ids)
+    return is_range_or_empty_node(data, start, skip_digits(data, start, end), end)
 
 
 @kernel
@@ -102,16 +106,15 @@ def _parse(
     while following < len(data):
         start, end, following = line_at(data, following)
         first, last = trim(data, start, end)
-        kind = line_kind(data, first, last, shape.width > 1)
+        has_tab = find(data, start, end, TAB) < end
+        kind = line_kind(data, first, last, shape.width > 1 and not has_tab)
         if kind == BOUNDARY:
             sentences = end_sentence(spans, words, sentences)
-        if kind != WORDS or (
-            (shape.declared or shape.word > 0) and _is_aside(data, first, last, shape)
-        ):
+        if kind != WORDS or _is_aside(data, first, last, has_tab, shape):
             continue
 
         joiner = TAB
-        if find(data, start, end, TAB) < end:
+        if has_tab:
             word = tab_field(data, start, end, shape.word)
             slot = tab_field(data, start, end, shape.tag)
             columns = count(data, start, end, TAB) + 1

@@ -1,10 +1,11 @@
 """CoNLL-U, and CoNLL-X, whose ten columns have the word and the tags in the same places."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
-from hmmcore.formats.base import Parsed, Source
+from hmmcore.formats.base import Parsed, Rows, Source
 from hmmcore.formats.conllu.extras import (
     comments,
     has_confidences,
@@ -24,11 +25,12 @@ from hmmcore.formats.parsing.spans import Spans, add_word, end_sentence
 from hmmcore.formats.plain import PlainFormat
 from hmmcore.formats.writing.extras import texts_field
 from hmmcore.formats.writing.rendering import Each, Field, Numbers, Slices, render
+from hmmcore.formats.writing.structure import Structure, sparse_field
 from hmmcore.kernels.arrays import as_array
 from hmmcore.kernels.compiled import I32, U8, inlined, kernel
 from hmmcore.text.batch import Heads, Tokens
 from hmmcore.text.results import Decoded, Labels
-from hmmcore.text.tagset import NUMBERS, Column, Layer
+from hmmcore.text.tagset import NUMBERS, Column, Layer, new_column
 
 COLUMNS = ("id", "form", *NUMBERS)
 _COLUMNS = len(COLUMNS)
@@ -43,6 +45,9 @@ class Conllu(PlainFormat):
     suffixes = (".conllu",)
     ends_at_blank_line = True
     holds = ("confidence", "n_best", "layers")
+
+    def default_layers(self, parsed: Parsed, model: Sequence[str]) -> Sequence[str]:
+        return () if parsed.from_text is None else model
 
     def fits(self, lines: list[str], options: ReadOptions) -> bool:
         rows = (line for line in lines if line.strip() and not line.lstrip().startswith("#"))
@@ -140,7 +145,11 @@ class Conllu(PlainFormat):
         if found.paths is not None:
             _check_listable(found)
             notes = [texts_field(list(map(comments, found.n_best())))]
+        documents, paragraphs = Structure.of(source, parsed)
+        headings = {at: f"# newdoc id = {name}\n" for at, name in documents.items()}
         template: list[Field | Each] = [
+            sparse_field(headings, len(paragraphs)),
+            Labels(["", "# newpar\n"], paragraphs),
             *_sentence_id(source, parsed),
             "\n# text = ",
             text,
@@ -164,12 +173,22 @@ def _check_listable(found: Decoded) -> None:
 def _sentence_id(source: Source, parsed: Parsed) -> list[Field]:
     """The file's name and the sentence's byte offset, which any shard can work out.
 
-    Sentences that share a record's place count on from it. They are fewer than its bytes.
+    Sentences that share a record's place count on from it. They are fewer than its bytes. Those
+    of a table have their row and their number in it.
     """
     places = parsed.places(parsed.batch.sentences[:-1].astype(np.int64))
     numbers = np.arange(len(places))
     repeats = numbers - np.maximum.accumulate(numbers * (np.diff(places, prepend=-1) > 0))
-    return [f"# sent_id = {source.label}-", Numbers(places + repeats, origin=source.offset)]
+    start = f"# sent_id = {source.label}-"
+    if isinstance(source.content, Rows):
+        rows = source.content.numbers[places]
+        return [
+            start,
+            Numbers(rows - source.offset, origin=source.offset),
+            "-",
+            Numbers(repeats + 1),
+        ]
+    return [start, Numbers(places + repeats, origin=source.offset)]
 
 
 def _tag_number(options: ReadOptions) -> int:
@@ -181,7 +200,7 @@ def _new_tag_number(source: Source) -> int:
     """A number in the options counts the input's columns, so only a name has a say here."""
     named = source.options.tag_column
     column = named if isinstance(named, str) else source.options.default_column
-    return NUMBERS["xpos" if column == "upos" and not source.upos_tags else column]
+    return NUMBERS[new_column(column, source.upos_tags)]
 
 
 def _check_room(tag_number: int, writing: WriteOptions) -> None:

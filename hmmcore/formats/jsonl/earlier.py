@@ -23,6 +23,8 @@ def replaced_keys(record: Record, keys: ResultKeys, field: str, written: list[st
         old = record.get(key)
         if old is None or old == [] or key in extras:
             continue
+        if key == keys.sentence_starts and keys.offsets in record and _are_starts(old):
+            continue
         is_layer = key in map(keys.of_layer, LAYERS)
         if (
             key in keys.extras
@@ -58,6 +60,10 @@ def _is_our_layer(record: Record, keys: ResultKeys, values: list[Any]) -> bool:
     their_tags = keys.lemmas.replace("lemmas", "tags")
     is_text = all(value is None or type(value) is str for value in values)
     return is_text and (their_tags == keys.tags or their_tags not in record)
+
+
+def _are_starts(value: Any) -> bool:
+    return type(value) is list and value[0] == 0 and all(type(each) is int for each in value)
 
 
 def _lines_up(value: Any, words: Any) -> bool:

@@ -4,9 +4,10 @@ import json
 
 import numpy as np
 
+from hmmcore.formats.base import Documents
 from hmmcore.formats.options import ResultKeys
 from hmmcore.formats.writing.extras import FRACTION, as_json, digits, texts_field
-from hmmcore.formats.writing.rendering import Each, Field, Slices
+from hmmcore.formats.writing.rendering import Each, Field, Numbers, Slices
 from hmmcore.kernels.compiled import I32, Bools
 from hmmcore.text.batch import Batch
 from hmmcore.text.results import Decoded, Labels
@@ -55,3 +56,31 @@ def layer_fields(keys: ResultKeys, found: Decoded) -> list[Field | Each]:
         each = Each(['"', Slices(*values, as_json=True), '"'], ", ")
         fields += [", " + opening(keys.of_layer(layer)), each, "]"]
     return fields
+
+
+def record_fields(
+    keys: ResultKeys, batch: Batch, documents: Documents, found: Decoded
+) -> list[Field | Each]:
+    """All the members that tagging adds to a document, or to a record of words."""
+    places, is_text, _ = documents
+    fields = word_fields(keys, found)
+    fields += n_best_fields(keys, found, places.firsts, is_text) + layer_fields(keys, found)
+    if not is_text.any():
+        return fields
+
+    def text_member(before: str, items: Each, after: str) -> list[Field | Each]:
+        return [
+            Labels(["", before], is_text),
+            items._replace(only=is_text),
+            Labels(["", after], is_text),
+        ]
+
+    offsets, (sentences, starts) = places.offsets, places.sentence_starts()
+    span: list[Field] = ["[", Numbers(offsets[:, 0]), ", ", Numbers(offsets[:, 1]), "]"]
+    firsts = Each([Numbers(starts)], ", ", starts=sentences)
+    return [
+        *text_member(opening(keys.tokens), Each(quoted_words(batch), ", "), "], "),
+        *fields,
+        *text_member(", " + opening(keys.offsets), Each(span, ", "), "]"),
+        *text_member(", " + opening(keys.sentence_starts), firsts, "]"),
+    ]

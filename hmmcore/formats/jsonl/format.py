@@ -20,6 +20,10 @@ class JsonLines(Format):
     ends_at_blank_line = False
     holds = ("confidence", "n_best", "layers")
 
+    @property
+    def is_one_text(self) -> bool:
+        return False
+
     def fits(self, lines: list[str], options: ReadOptions) -> bool:
         first = next((line for line in lines if line.strip()), "")
         return first.replace(" ", "").startswith('{"') and '":' in first.replace(" ", "")

@@ -5,7 +5,7 @@ import re
 import reprlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from types import NoneType
 from typing import Any
@@ -13,28 +13,24 @@ from typing import Any
 import numpy as np
 
 from hmmcore.errors import InputError
-from hmmcore.formats.base import Parsed, Source
+from hmmcore.formats.base import Documents, Parsed, Source
 from hmmcore.formats.jsonl.earlier import kept_apart, list_beside, replaced_keys
-from hmmcore.formats.jsonl.fields import (
-    layer_fields,
-    n_best_fields,
-    opening,
-    quoted_words,
-    word_fields,
-)
+from hmmcore.formats.jsonl.fields import record_fields
 from hmmcore.formats.jsonl.members import without
 from hmmcore.formats.jsonl.texts import with_texts
 from hmmcore.formats.options import TEXT, TOKENS, ResultKeys
 from hmmcore.formats.parsing.faults import Fault, FileFault, quoted
 from hmmcore.formats.parsing.overwriting import Cells, Claim, first_data
 from hmmcore.formats.writing.extras import texts_field
-from hmmcore.formats.writing.rendering import Each, Field, Numbers, render
+from hmmcore.formats.writing.rendering import render
+from hmmcore.formats.writing.structure import ID, document_ids
 from hmmcore.kernels.arrays import as_array
-from hmmcore.kernels.compiled import I32, I64, Bools
+from hmmcore.kernels.compiled import I32, I64
 from hmmcore.splitting.splitter import UnsegmentedError
 from hmmcore.text.batch import Batch
 from hmmcore.text.lists import batch_of, tagged_batch_of, with_layer
-from hmmcore.text.results import Decoded, Labels
+from hmmcore.text.places import Places, Texts
+from hmmcore.text.results import Decoded
 from hmmcore.text.tagset import Layer
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -62,6 +58,7 @@ class Records:
     source: Source
     lines: list[int] = field(default_factory=list)
     contents: list[Any] = field(default_factory=list)
+    ids: list[Any] = field(default_factory=list)
     tags: list[Any] = field(default_factory=list)
     layers: dict[Layer, dict[int, list[str | None]]] = field(default_factory=dict)
     around: list[str] = field(default_factory=list)
@@ -77,7 +74,7 @@ class Records:
         first_key, second_key = (options.field,) * 2 if options.field else (TOKENS, TEXT)
         keys = self.keys
         list_results = [keys.tags, *self.source.writing.extra_keys(options)]
-        text_results = [*list_results, keys.tokens, keys.offsets]
+        text_results = [*list_results, *keys.of_texts]
         # Confidences never come without the list of unknown words.
         list_signs = (*list_results, keys.unknown, keys.n_best)
         text_signs = (*text_results, keys.unknown, keys.n_best)
@@ -98,8 +95,10 @@ class Records:
             content = record.get(first_key)
             if type(content) is not list:
                 content = record.get(second_key)
-                if content is None and second_key in record and not gold:
-                    content = ""
+                # Python writes a missing value as NaN.
+                if not gold and (content is None or content != content):
+                    is_null = record.get(first_key, "") is None
+                    content = "" if second_key in record else [] if is_null else None
                 if type(content) not in ((str, list) if options.field else (str,)):
                     raise self._no_content(number, record)
             self.lines.append(number)
@@ -110,6 +109,7 @@ class Records:
                     if _are_values(record.get(key), content):
                         self.layers.setdefault(layer, {})[len(self.tags) - 1] = record[key]
                 continue
+            self.ids.append(record.get(ID))
             is_text = type(content) is str
             replaced = None
             if not record.keys().isdisjoint(text_signs if is_text else list_signs):
@@ -145,7 +145,7 @@ class Records:
             raise self._bad_item() from None
         for layer, values in self.layers.items():
             batch = with_layer(batch, layer, values)
-        return Parsed(batch, lambda words: self._places(batch.sentences, words), None)
+        return Parsed(batch, lambda words: self._places(batch.sentences, words))
 
     def untagged(self) -> Parsed:
         is_text = np.array([type(content) is str for content in self.contents], bool)
@@ -154,52 +154,35 @@ class Records:
             texts = [each.encode() if type(each) is str else b"" for each in self.contents]
         except (TypeError, InputError, UnicodeEncodeError):
             raise self._bad_item() from None
-        records, offsets = batch.sentences, None
+        places = Places.of_lists(batch)
         if is_text.any():
-            batch, records, offsets = with_texts(batch, *self._split(texts))
-
+            batch, places = with_texts(batch, *self._split(texts))
+        records, documents = places.firsts, Documents(places, is_text, self._ids)
         # A record with no words is no sentence.
         sentences = replace(batch, sentences=np.unique(batch.sentences))
 
         def fill(found: Decoded) -> bytes:
             self._check_old_words(batch, records)
             self._check_old_tags(found.names)
-            results = word_fields(self.keys, found)
-            results += n_best_fields(self.keys, found, records, is_text)
-            results += layer_fields(self.keys, found)
-            return self._filled(batch, records, is_text, offsets, results)
+            fields = record_fields(self.keys, batch, documents, found)
+            rest = self.around[-1].encode()
+            return render([texts_field(self.around[:-1]), *fields], records) + rest
 
         from_text = is_text.repeat(np.diff(records))
-        return Parsed(sentences, lambda words: self._places(records, words), fill, from_text)
+        return Parsed(
+            sentences, partial(self._places, records), {"jsonl": fill}, from_text, documents
+        )
 
-    def _split(self, texts: list[bytes]) -> tuple[Batch, I64]:
+    def _split(self, texts: list[bytes]) -> tuple[Batch, Places]:
         try:
             per_line, strict = self.source.options.sentence_per_line, self.source.offset == 0
-            return self.source.splitter().split_each(texts, per_line, strict)
+            return self.source.splitter().split_each(Texts.of(texts), per_line, strict)
         except UnsegmentedError as error:
             raise FileFault(int(self._line_starts()[self.lines[error.text]]), str(error)) from None
 
-    def _filled(
-        self,
-        batch: Batch,
-        records: I32,
-        is_text: Bools,
-        offsets: I32 | None,
-        fields: list[Field | Each],
-    ) -> bytes:
-        if offsets is not None:
-            span: list[Field] = ["[", Numbers(offsets[:, 0]), ", ", Numbers(offsets[:, 1]), "]"]
-            fields = [
-                Labels(["", opening(self.keys.tokens)], is_text),
-                Each(quoted_words(batch), ", ", is_text),
-                Labels(["", "], "], is_text),
-                *fields,
-                Labels(["", ", " + opening(self.keys.offsets)], is_text),
-                Each(span, ", ", is_text),
-                Labels(["", "]"], is_text),
-            ]
-        before = texts_field(self.around[:-1])
-        return render([before, *fields], records) + self.around[-1].encode()
+    def _ids(self) -> list[str]:
+        offsets = (self._line_starts()[self.lines] + self.source.offset).tolist()
+        return document_ids(self.ids, self.source.label, offsets)
 
     def _make_room(self, record: dict[str, Any], key: str, written: list[str]) -> list[str]:
         """The members to remove from the latest record. Notes what can only be checked later."""

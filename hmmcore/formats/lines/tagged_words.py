@@ -1,6 +1,6 @@
 """Finding `word/TAG` among the brackets, rules and SGML tags that a corpus may have around it."""
 
-from hmmcore.formats.parsing.markup import BOUNDARY, WORDS, element_kind, ends_sentence
+from hmmcore.formats.parsing.conventions.markup import BOUNDARY, WORDS, element_kind, ends_sentence
 from hmmcore.formats.parsing.scanning import find, is_blank, line_at, skip_blanks, trim, word_end
 from hmmcore.formats.parsing.spans import Spans, add_word, end_sentence
 from hmmcore.kernels.arrays import as_array

@@ -11,11 +11,18 @@ from hmmcore.formats.jsonl.format import JsonLines
 from hmmcore.formats.lines.tagged_words import tagged_words
 from hmmcore.formats.lines.tokens import TokenLines, check_spaces, first_joined_line
 from hmmcore.formats.options import ReadOptions
+from hmmcore.formats.parsing.conventions.markup import TAGGED_END_LINE
+from hmmcore.formats.parsing.conventions.stops import (
+    OPENER,
+    STOP,
+    ended_at_stops,
+    is_stop,
+    lacks_breaks,
+)
+from hmmcore.formats.parsing.conventions.tag_signs import are_tags, words_and_cells
 from hmmcore.formats.parsing.faults import Fault, quoted
-from hmmcore.formats.parsing.markup import TAGGED_END_LINE
 from hmmcore.formats.parsing.overwriting import Claim
 from hmmcore.formats.parsing.spans import Spans
-from hmmcore.formats.parsing.stops import OPENER, STOP, ended_at_stops, is_stop, lacks_breaks
 from hmmcore.formats.writing.rendering import Each, Slices, render
 from hmmcore.kernels.arrays import as_array
 from hmmcore.text.batch import Batch
@@ -30,11 +37,19 @@ _CHUNK = re.compile(rb"(?m)^[ \t]*\[ ")
 def separator_in(data: bytes, given: str) -> str | None:
     """The given one if the text fits it, or else another if the user may not have chosen it."""
     for separator in _SEPARATORS if given == ReadOptions.separator else given:
-        starts, ends = tagged_words(data, separator).slots.T
+        starts, ends = (spans := tagged_words(data, separator)).slots.T
         # Most is enough: the parser says more about a stray word than "unknown format" would.
-        if np.count_nonzero(starts < ends) > max(0.9 * len(starts), separator != given):
+        is_everywhere = np.count_nonzero(starts < ends) > 0.9 * len(starts)
+        if is_everywhere and (separator == given or _is_evident(data, spans, separator)):
             return separator
     return None
+
+
+def _is_evident(data: bytes, spans: Spans, separator: str) -> bool:
+    """Unlike in `first_name` or `dogs|dog|NOUN`."""
+    words, cells = words_and_cells(data, spans)
+    is_last = 2 * sum(separator in word for word in words) <= len(words)
+    return is_last and (all(cell[:1].isupper() for cell in cells) or are_tags(words, cells))
 
 
 @dataclass(frozen=True)
@@ -73,15 +88,10 @@ class WordTag(TokenLines):
     def record_end(self, options: ReadOptions) -> RecordEnd:
         if not self.flowing:
             return LINE_END
-        pattern = rb"\n(?:%s)[ \t\r]*\n" % TAGGED_END_LINE
+        pattern = rb"\n(?:%s)?[ \t\r]*\n" % TAGGED_END_LINE
         if self.unbroken:
-            mark = re.escape(self._separator(options).encode())
-            pattern += rb"|\s%s%s[^\s%s]{1,99}[ \t\r]*\n(?=(?:\[ )?(?!\[)%s)" % (
-                STOP,
-                mark,
-                mark,
-                OPENER,
-            )
+            stop = _stop_line(self._separator(options))
+            pattern += rb"|%s(?=(?:\[ )?(?!\[)%s)" % (stop, OPENER)
         return RecordEnd(pattern, "a blank line")
 
     def _separator(self, options: ReadOptions) -> str:
@@ -147,6 +157,11 @@ def _with_no_break_spaces(parsed: Parsed) -> Batch:
     return batch.respelt(np.flatnonzero(spaced & parsed.from_text), " ", "\xa0")
 
 
+def _stop_line(separator: str) -> bytes:
+    mark = re.escape(separator.encode())
+    return rb"\s%s%s[^\s%s]{1,99}[ \t\r]*\n" % (STOP, mark, mark)
+
+
 def _flow(data: bytes, spans: Spans, separator: str) -> tuple[bool, bool]:
     """`flowing` and `unbroken`, from the words of a file's first lines."""
     lines, chunked = len(spans.sentences) - 1, _CHUNK.search(data)
@@ -155,6 +170,7 @@ def _flow(data: bytes, spans: Spans, separator: str) -> tuple[bool, bool]:
     stops = sum(is_stop(data[start:end].decode()) for start, end in spans.words.tolist())
     if chunked:
         return (2 * lines > 3 * stops,) * 2
-    if lacks_breaks(data, lambda row: row.text.strip().rpartition(separator)[0], True):
+    groups = len(tagged_words(data, separator, True).sentences) - 1
+    if groups == 1 or lacks_breaks(data, _stop_line(separator)):
         return (stops > 0 and lines > _ENOUGH,) * 2  # With no stops, it is a list of words.
-    return 1 < len(tagged_words(data, separator, True).sentences) - 1 < lines, False
+    return groups < lines, False

@@ -119,8 +119,9 @@ class Guess(NamedTuple):
         features: (features,), each one's hash.
         weights: features × blocks of tags. A cell is BLOCK weights.
         step: the unit of those.
-        marks: (MARKS, tags), the shares of words that are made of such marks. Their guess has no
-            other tag. There are no rows if training saw no mark.
+        marks: (MARKS + 1, tags), the shares of words made of such marks. Their guess has no
+            other tag. The last row has the tags of all other words. There are no rows if training
+            saw no mark.
     """
 
     features: I32
@@ -131,7 +132,7 @@ class Guess(NamedTuple):
     def check(self, tags: int) -> None:
         require(self.features, np.int32, len(self.features))
         require_between(0, self.step, 1)
-        require(self.marks, np.float32, len(MARKS) * bool(len(self.marks)), tags)
+        require(self.marks, np.float32, (len(MARKS) + 1) * bool(len(self.marks)), tags)
         require_between(0, self.marks, 1)
         require_between(0.5, self.marks.sum(axis=1), 2)
         self.weights.check(len(self.features), -(-tags // BLOCK), np.int8, BLOCK)

@@ -71,6 +71,7 @@ def _choose(text: Characters, tokens: I32, scores: I32, doubt: int, ends: Bools)
             )
         ends[token] = is_blank(tokens, token) | (scores[token] > doubt * (cased & small))
         lettered &= not ends[token]
+        cased &= not is_blank(tokens, token)
     ends[len(tokens) - 1] = True
 
 

@@ -33,6 +33,7 @@ from hmmcore.splitting.proposing.habits import (
 
 _FEATURES = 53
 _MOST_UNITS = 12
+_UNDERSCORE = ord("_")
 
 
 def gap_questions(
@@ -64,7 +65,9 @@ def _situations(text: Characters, units: I32, cuts: Bools, situations: U16) -> N
         closes = (item(kinds, following - 1) >= STOP) & (not is_wordlike(item(kinds, following)))
         state = 4 * opens + 2 * closes + cuts[unit]
         pictured = (item(kinds, at - 1) == PICTURE) | (item(kinds, following - 1) == PICTURE)
-        put(situations, unit, (not pictured) * situation_after(text, units, unit, state))
+        stressed = closes & (item(text.codes, following - 1) == _UNDERSCORE)
+        is_certain = pictured | stressed & is_wordlike(item(kinds, at - 1))
+        put(situations, unit, (not is_certain) * situation_after(text, units, unit, state))
 
 
 @kernel

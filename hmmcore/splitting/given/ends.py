@@ -16,9 +16,9 @@ from hmmcore.splitting.pieces import END, PROFILE, START, cell, is_blank
 from hmmcore.splitting.proposing.habits import CASING_SHIFT, RARITY_MASK
 from hmmcore.splitting.proposing.words import DOT
 
-_LEFT, _RIGHT, _STAR, _UNDERSCORE, _ELLIPSIS = map(ord, "[]*_…")
+_LEFT, _RIGHT, _STAR, _UNDERSCORE, _ELLIPSIS, _BRACKET = map(ord, "[]*_…(")
 _RAISED = tuple(map(ord, RAISED + "†‡"))
-_LONGEST_NOTE, _LONGEST_SHORT_FORM, _LONGEST_TITLE = 24, 4, 16
+_LONGEST_NOTE, _SHORT_FORM, _LONGEST_TITLE = 24, 3, 16
 # The rarity of the word at rank 30 or so, and the casing of one that mostly has a capital.
 _RARE, _MOSTLY_CAPITALS, _LATELY = 13, 2, 30
 
@@ -78,19 +78,20 @@ def _goes_on(text: Characters, tokens: I32, stop: int) -> bool:
     if codes[mark] != DOT or cell(tokens, stop, END) > mark + 1:
         return bool(codes[mark] == _ELLIPSIS and following == LOWER)
     start = cell(tokens, stop - 1, START)
-    if kinds[mark - 1] <= BREAK or mark - start > _LONGEST_SHORT_FORM:
+    size, rarity = mark - start, cell(tokens, stop - 1, PROFILE) & RARITY_MASK
+    if kinds[mark - 1] <= BREAK:
         return False
     if kinds[start] == DIGIT:
-        return is_blank(tokens, stop - 2) and mark - start < 3
-    rarity = cell(tokens, stop - 1, PROFILE) & RARITY_MASK
-    is_new = rarity == 0
+        return is_blank(tokens, stop - 2) and size < 3
+    is_new, is_capitalised = rarity == 0, kinds[start] == UPPER and kinds[start + 1] == LOWER
+    if kinds[start] > UPPER or (0 < rarity < _RARE and not is_capitalised):
+        return False
     if following == LOWER:
-        short = kinds[start] <= UPPER and mark - start < _LONGEST_SHORT_FORM - (not is_new)
+        short = size < _SHORT_FORM + is_new * (1 + 2 * is_capitalised)
         return bool(short and not 0 < rarity < _RARE and _is_cased(text, tokens, stop))
-    short = (
-        mark - start < _LONGEST_SHORT_FORM and kinds[start] == UPPER and kinds[start + 1] == LOWER
-    )
-    return bool(following == DIGIT and kinds[start] <= UPPER and (is_new or short))
+    if codes[cell(tokens, stop + 1, START)] == _BRACKET and size < _SHORT_FORM:
+        following = kinds[cell(tokens, stop + 2, START)]
+    return bool(following == DIGIT and size < _SHORT_FORM + (2 if is_new else is_capitalised))
 
 
 @kernel

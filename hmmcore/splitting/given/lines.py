@@ -6,12 +6,13 @@ import numpy as np
 
 from hmmcore.kernels.arrays import as_array
 from hmmcore.kernels.compiled import I64, inlined, kernel
-from hmmcore.splitting.characters import BREAK, DIGIT, LOWER, SPACE, Characters, is_unspaced
+from hmmcore.splitting.characters import BREAK, DIGIT, LOWER, SPACE, UPPER, Characters, is_unspaced
 
 # A line is short if it has this share of its paragraph's width even with the next word on it.
 # Letters differ in width, so a line of print may be somewhat shorter and still be full.
 _SHORT = 0.75
 _BULLETS, _AFTER_NUMBERS = tuple(map(ord, "-*•‣◦▪")), tuple(b".)")
+_OPENING, _CLOSING = b"()"
 _MOST_DIGITS = 2
 # A text starts with a BREAK of no width, and a forced cut may be another.
 _MOST_WITHOUT_WIDTH = 2
@@ -46,10 +47,12 @@ def _to_characters(text: Characters, places: I64) -> None:
 @inlined
 def _is_item(text: Characters, start: int) -> bool:
     kinds, codes, _ = text
-    mark = start
-    while kinds[mark] == DIGIT and mark < start + _MOST_DIGITS:
+    first = mark = start + (codes[start] == _OPENING)
+    while kinds[mark] == DIGIT and mark < first + _MOST_DIGITS:
         mark += 1
-    marked = codes[mark] in _BULLETS if mark == start else codes[mark] in _AFTER_NUMBERS
+    if mark == first and LOWER <= kinds[mark] <= UPPER and codes[mark + 1] == _CLOSING:
+        mark += 1
+    marked = codes[mark] in _BULLETS if mark == first else codes[mark] in _AFTER_NUMBERS
     return marked and bool(kinds[mark + 1] == SPACE)
 
 

@@ -13,12 +13,12 @@ INVISIBLE = (
 )
 # Ligatures, the presentation forms of Hebrew and Arabic, and full and half widths.
 _GLYPHS = (range(0xFB00, 0xFDF0), range(0xFE70, 0xFEFD), range(0xFF01, 0xFFEF))
-_LOOKALIKES = {"´": "'", "‐": "-", "‑": "-", "ĳ": "ij", "Ĳ": "IJ"}
+_LOOKALIKES = {"´": "'", "ʼ": "'", "′": "'", "‐": "-", "‑": "-", "ĳ": "ij", "Ĳ": "IJ"}
 # What a packed word ends with, once it is decoded.
 _END = "\udcff"
 # Latin, Greek and Cyrillic have no use for a joiner, and nor has the edge of a word.
 _IDLE_JOINERS = re.compile(
-    f"(?<![^\0-\u052f{_END}])[\u200c\u200d]+|(?<![\u200c\u200d])[\u200c\u200d]+(?={_END})"
+    f"(?<![^\0-\u052f\u1e00-\u1fff\u2010-\u2027{_END}])[\u200c\u200d]+|(?<![\u200c\u200d])[\u200c\u200d]+(?={_END})"
 )
 _EMPTY = re.compile(f"(?<![^{_END}])(?={_END})")
 # Capitals lose these.

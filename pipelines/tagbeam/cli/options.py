@@ -25,7 +25,10 @@ lexicon_option = click.option(
 written_layers_option = click.option(
     "--layers",
     metavar="L,...",
-    help="Of upos, xpos, feats and lemma, or all.  [default: all in CoNLL-U from raw text]",
+    help="Of upos, xpos, feats and lemma, or all.  [default: all in CoNLL-U or vertical from text]",
+)
+output_format_option = click.option(
+    "--output-format", metavar="NAME", help="conllu, columns, wordtag, jsonl, parquet or vertical."
 )
 learned_layers_option = click.option(
     "--layers", metavar="L,...", help="Of upos, xpos, feats and lemma.  [default: all]"
@@ -72,13 +75,16 @@ given_reading_options = _gathered(
     click.option(
         "--format",
         metavar="NAME",
-        help="conllu, columns, wordtag, jsonl, tokens or text.  [default: by extension]",
+        help="conllu, columns, wordtag, jsonl, parquet, tokens, text, csv, tsv or xml.  "
+        "[default: by extension]",
     ),
     click.option("--encoding", metavar="NAME", help="Of the inputs.  [default: utf-8]"),
     click.option("--tag-column", metavar="upos|xpos|N", help="Where tags are. N counts from 1."),
     click.option("--separator", help="As in word/TAG.  [default: /]"),
-    click.option("--field", metavar="KEY", help="JSON's words or text.  [default: tokens, text]"),
-    click.option("--tags-field", metavar="KEY", help="JSON's tags.  [default: tags]"),
+    click.option(
+        "--field", metavar="KEY", help="The words or the text of a record.  [default: tokens, text]"
+    ),
+    click.option("--tags-field", metavar="KEY", help="The tags of a record.  [default: tags]"),
     format=_unless_empty,
     encoding=str,
     tag_column=number_or_name,

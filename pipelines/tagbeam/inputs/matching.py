@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from hmmcore.errors import InputError, SettingsError
 from tagbeam import storage
@@ -21,6 +21,9 @@ class InputFile(NamedTuple):
     size: int
     #: What starts its new sentence IDs, if that is not its name alone.
     label: str | None = None
+
+    def open(self) -> BinaryIO:
+        return storage.open_file(self.path)
 
 
 def match_inputs(inputs: Inputs) -> list[InputFile]:

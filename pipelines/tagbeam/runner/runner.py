@@ -19,7 +19,7 @@ from apache_beam.options.pipeline_options import (
 from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 from apache_beam.runners.runner import PipelineState, create_runner
 
-from hmmcore.errors import NoTextError, SettingsError, TaggerError
+from hmmcore.errors import SettingsError, TaggerError
 from tagbeam import storage
 from tagbeam.runner.job_server import check_options_on_submit
 from tagbeam.runner.results import JobError, Result, hand_back, receive
@@ -71,9 +71,7 @@ class Runner:
         except Exception as error:
             # From another process, the worker's error arrives as the text of a traceback.
             if ours := _REMOTE_ERROR.search(str(error)):
-                kinds = {
-                    kind.__name__: kind for kind in (*TaggerError.__subclasses__(), NoTextError)
-                }
+                kinds = {kind.__name__: kind for kind in _kinds_of(TaggerError)}
                 raise kinds.get(ours[1], JobError)(_STEP_NOTE.sub("", ours[2])) from error
             if self.is_local:
                 raise
@@ -123,3 +121,7 @@ def option_parser() -> argparse.ArgumentParser:
     PipelineOptions([]).get_all_options(add_extra_args_fn=parsers.append)
     parsers[0].exit_on_error = False
     return parsers[0]
+
+
+def _kinds_of(error: type[TaggerError]) -> list[type[TaggerError]]:
+    return [each for kind in error.__subclasses__() for each in (kind, *_kinds_of(kind))]

@@ -9,11 +9,10 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
 from typing import BinaryIO
 
 from hmmcore.corpus.chunk import Reject
-from hmmcore.corpus.reading import lines_at
+from hmmcore.corpus.ranges import lines_at
 from tagbeam import storage
 from tagbeam.inputs.matching import InputFile
 from tagbeam.storage.privacy import mode_for, narrowest
@@ -103,7 +102,7 @@ class RejectsFile:
             for file, group in itertools.groupby(pieces, lambda piece: piece.file):
                 paths = [storage.join(folder, _part_name(piece)) for piece in group]
                 unnumbered = (each.offset or 0 for each in _read(paths) if each.line is None)
-                lines = lines_at(partial(storage.open_file, file.path), unnumbered)
+                lines = lines_at(file.open, unnumbered)
                 for reject in _read(paths):
                     write(reject._replace(file=file.name, line=reject.line or next(lines)))
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hmmcore.corpus.chunk import Chunk
 from hmmcore.corpus.labels import labels_of
-from hmmcore.corpus.reading import CHUNK_SIZE, read_chunks, splittable
+from hmmcore.corpus.reading import CHUNK_SIZE, range_starts, read_chunks
 from hmmcore.errors import SettingsError
 from hmmcore.formats.options import ReadOptions, WriteOptions
 from tagbeam import storage
@@ -30,7 +30,7 @@ class Piece(NamedTuple):
 
     def chunks(self, options: ReadOptions, writing: WriteOptions | None = None) -> Iterator[Chunk]:
         """For tagging, or with no `writing` for their gold tags."""
-        name, opener = self.file.name, partial(storage.open_file, self.file.path)
+        name, opener = self.file.name, self.file.open
         read = partial(read_chunks, start=self.start, stop=self.stop, label=self.file.label)
         with storage.reporting("read", name):
             yield from read(opener, name, options, gold=not writing, size=chunk_size(writing))
@@ -51,9 +51,12 @@ def labelled(files: Sequence[InputFile]) -> list[InputFile]:
 
 
 def plan_shards(
-    files: Sequence[InputFile], options: ReadOptions, shard_size: int | None = None
+    files: Sequence[InputFile],
+    options: ReadOptions,
+    shard_size: int | None = None,
+    writing: WriteOptions | None = None,
 ) -> list[Shard]:
-    """Divide files by their names and sizes alone, so the plan is the same on every runner."""
+    """Divide files by their names, sizes and any row groups, so every runner has the same plan."""
     if shard_size is None:
         share = sum(file.size for file in files) // _SHARDS_WANTED
         shard_size = min(max(share, _SMALLEST_SHARD), _LARGEST_SHARD)
@@ -62,8 +65,10 @@ def plan_shards(
     shards: list[Shard] = []
     room = 0
     for file in files:
-        if file.size > shard_size and splittable(file.name, options):
-            shards += [[piece] for piece in _split(file, -(-file.size // shard_size))]
+        if file.size > shard_size:
+            shards += [
+                [piece] for piece in _split(file, -(-file.size // shard_size), options, writing)
+            ]
             room = 0
             continue
         cost = file.size + _FILE_COST
@@ -75,7 +80,10 @@ def plan_shards(
     return shards
 
 
-def _split(file: InputFile, parts: int) -> list[Piece]:
-    starts = [file.size * number // parts for number in range(parts)]
-    stops = [*starts[1:], None]
-    return [Piece(file, starts[number], stops[number], number, parts) for number in range(parts)]
+def _split(
+    file: InputFile, parts: int, options: ReadOptions, writing: WriteOptions | None
+) -> list[Piece]:
+    with storage.reporting("read", file.name):
+        starts = range_starts(file.open, file.name, file.size, parts, options, writing)
+    ranges = enumerate(zip(starts, [*starts[1:], None], strict=True))
+    return [Piece(file, start, stop, number, len(starts)) for number, (start, stop) in ranges]

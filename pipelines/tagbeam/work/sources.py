@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from hmmcore.errors import NoTextError
-from hmmcore.formats.options import ReadOptions
+from hmmcore.formats.options import ReadOptions, WriteOptions
 from tagbeam import storage
 from tagbeam.inputs.matching import InputFile
 from tagbeam.work import progress
@@ -31,8 +31,10 @@ class Sources:
     shard_size: int | None = None
     rejects: RejectsFile | None = None
 
-    def shards(self, files: Sequence[InputFile]) -> list[Shard]:
-        return plan_shards(files, self.options, self.shard_size)
+    def shards(
+        self, files: Sequence[InputFile], writing: WriteOptions | None = None
+    ) -> list[Shard]:
+        return plan_shards(files, self.options, self.shard_size, writing)
 
     @contextlib.contextmanager
     def reading(

@@ -15,6 +15,7 @@ from hmmcore.corpus.chunk import Chunk, Reject
 from hmmcore.corpus.reading import CHUNK_SIZE
 from hmmcore.errors import TaggerError
 from hmmcore.formats.options import WriteOptions
+from hmmcore.formats.sink import sink
 from hmmcore.tagging.chunks import ChunkTagger, Tagged
 from hmmcore.tagging.user_lexicon import UserLexicon
 from hmmcore.text.results import Tally
@@ -65,21 +66,28 @@ def tag_chunks(
 
     def tag(chunk: Chunk) -> _TaggedChunk:
         rejects: list[Reject] = []
-        with _turn_for_long_chunk() if len(chunk.data) > _LONG_CHUNK else nullcontext():
+        with _turn_for_long_chunk() if chunk.size > _LONG_CHUNK else nullcontext():
             parts = list(tagger(chunk, rejects.append if reject else None))
         return _TaggedChunk(chunk, parts, rejects)
 
-    tally = Tally()
-    for done in map(tag, chunks) if threads == 1 else _in_order(tag, chunks, threads):
-        if announce:
-            announce(done.chunk)
-        for part in done.parts:
-            write(part.data)
-            tally += part.tally
-        if reject:
-            for rejected in done.rejects:
-                reject(rejected)
-        done.parts.clear()  # Or it would be held while the next chunk is tagged.
+    tally, closing = Tally(), b""
+    with sink(write) as take:
+        for done in map(tag, chunks) if threads == 1 else _in_order(tag, chunks, threads):
+            if done.chunk.is_first:
+                take(closing)
+            if announce:
+                announce(done.chunk)
+            if done.chunk.is_first:
+                opening, closing = tagger.frame(done.chunk)
+                take(opening)
+            for part in done.parts:
+                take(part.data)
+                tally += part.tally
+            if reject:
+                for rejected in done.rejects:
+                    reject(rejected)
+            done.parts.clear()  # Or it would be held while the next chunk is tagged.
+        take(closing)
     return tally
 
 
@@ -114,6 +122,6 @@ def _in_order(
                 yield from map(Future.result, pending)
                 raise
             pending.append(pool.submit(tag, chunk))
-            while len(pending) > (0 if len(chunk.data) > _LONG_CHUNK else threads):
+            while len(pending) > (0 if chunk.size > _LONG_CHUNK else threads):
                 yield pending.popleft().result()
         yield from map(Future.result, pending)

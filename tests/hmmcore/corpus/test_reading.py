@@ -129,9 +129,7 @@ def test_a_pipe_gives_each_sentence_without_waiting_for_more(name, sentence):
 @pytest.mark.parametrize("size", [70_001, 1 << 20])
 def test_the_limit_is_the_same_however_the_file_is_read(size):
     line = b"w" * (MAX_RECORD - 1) + b"\n"
-    assert not any(
-        chunk.too_long for chunk in chunks_of("x.tok", b"a\n" + line + b"b\n", size=size)
-    )
+    assert not any(chunk.fault for chunk in chunks_of("x.tok", b"a\n" + line + b"b\n", size=size))
     with pytest.raises(InputError, match=r"^x\.tok:2: this record is longer than 32 MB"):
         sentences_of(chunks_of("x.tok", b"a\nw" + line + b"b\n", size=size))
 
@@ -172,7 +170,7 @@ def test_only_plain_utf_8_is_split():
     ],
 )
 def test_an_output_is_named_for_its_format(name, format, expected):
-    assert output_name(name, ReadOptions(format=format), WriteOptions()) == expected
+    assert output_name(io.BytesIO, name, ReadOptions(format=format), WriteOptions()) == expected
 
 
 def test_importing_the_reader_does_not_import_beam():

@@ -47,7 +47,8 @@ def test_transitions_sum_to_one_and_rule_nothing_out(reference, model):
 
 def test_the_guess_sums_to_one(reference, model):
     for word in ["Zorbs", "NASAL", "3.51", "never-seen"]:
-        assert_distribution(np.log(reference(model).shares(word)))
+        shares = reference(model).shares(word)
+        assert_distribution(np.log(shares[shares > 0]))
     assert reference(model).shares("¤").sum() == pytest.approx(1, abs=1e-4)
 
 

@@ -37,6 +37,7 @@ PENN = (
 FILES = {
     "tiger.conll09": laid_out("{s}_{n}\t{w}\t{low}\t_\t{t}\t_\t_\t_\t0\t_\t--\t_\t_\t_\t_"),
     "2009.txt": laid_out("{n}\t{w}\t_\t_\t{t}\t_\t_\t_\t0\t0\tA\tA\t_\t_", before="# {s}\n"),
+    "comments.tsv": laid_out("{w}\t{t}", before="# sent_id = {s}\n"),
     "plus.conllu": laid_out("{n}\t{t}\t{w}", before="# n = {s}\n", head=PLUS + "ID UPOS FORM\n"),
     "plus.txt": laid_out("{w}\t{t}", before="# sent_id = {s}\n", head=PLUS + "FORM XPOS\n"),
     "ranges.cupt": laid_out(
@@ -149,7 +150,7 @@ def test_a_corpus_named_as_text_is_not_tagged_as_prose_and_the_remedy_works(read
     assert [[word for word, _ in pairs] for pairs in again] == [
         [w for w, _ in p] for p in SENTENCES
     ]
-    assert tag(name, FILES[name], tags, format="text").startswith("# sent_id")
+    assert tag(name, FILES[name], tags, format="text").startswith("# newdoc")
 
 
 @pytest.mark.parametrize(
@@ -161,10 +162,11 @@ def test_a_corpus_named_as_text_is_not_tagged_as_prose_and_the_remedy_works(read
         "1\tIt is late.\n2\tGo home.\n3\tNow.\n",
         '{"level": "info"}\n',
         "and/or",
+        "Buy the X today\nSell the X now\nHold the rest too\n",
     ],
 )
 def test_text_that_only_resembles_a_corpus_is_prose(tag, text):
-    assert tag("x.txt", text).startswith("# sent_id")
+    assert tag("x.txt", text).startswith("# newdoc")
 
 
 def test_lemmas_are_not_learned_as_tags_and_the_remedy_works(read):
@@ -180,3 +182,40 @@ def test_ids_are_not_learned_as_words_and_the_remedy_works(read, first):
     with pytest.raises(InputError, match="such as 'id word tag'"):
         read("x.tsv", text)
     assert read("x.tsv", "id word tag\n" + text) == SENTENCES
+
+
+def test_initials_do_not_make_a_marked_corpus_end_at_its_stops(read):
+    text = "".join(f"{w}\tX\n" for w in ["By", "J", ".", "R", ".", "R", ".", "Tolkien"]) + "\n"
+    assert len(read("x.tsv", text + laid_out("{w}\t{t}"))) == 4
+
+
+@pytest.mark.parametrize(
+    "text", ["a\nb\nc\ntext label\nd\n", "word\ttag\na\t\nEOS\t\nb\t\nc\t\nd\t\n"]
+)
+def test_no_word_of_a_list_is_taken_for_layout(read, text):
+    assert [len(words) for words in read("x.tsv", text, gold=False)] == [5]
+
+
+@pytest.mark.parametrize("text", ["user_id\nfirst_name\nlast_name\n", "a|a|DET dogs|dog|NOUN\n"])
+def test_another_separator_is_taken_only_before_evident_tags(read, text):
+    with pytest.raises(InputError, match="--separator"):
+        read("x.pos", text)
+
+
+def test_conllu_plus_may_have_its_ids_anywhere_or_none(read):
+    assert read("x.conllu", PLUS + "LEMMA FORM UPOS\n3.5\t3.5\tX\n#\t#\tY\n") == [
+        [("3.5", "X"), ("#", "Y")]
+    ]
+    assert read("x.conllu", PLUS + "FORM ID UPOS\nab\t1-2\t_\na\t1\tX\n") == [[("a", "X")]]
+
+
+def test_pos_comes_before_another_kind_of_tag(read):
+    assert read("x.tsv", "Word\tPOS\tTag\nRome\tNNP\tB-geo\n") == [[("Rome", "NNP")]]
+
+
+@pytest.mark.parametrize("second", ["{n}", "read{n}{n}"])
+def test_a_column_that_counts_or_varies_as_words_do_is_not_learned(read, second):
+    text = "".join(f"w{n}x\t{second.format(n=n)}\tNN\n" for n in range(1, 90))
+    with pytest.raises(InputError, match="column 2 looks like words") as error:
+        read("x.tsv", text)
+    assert read("x.tsv", text, **first_remedy(error))[0][0] == ("w1x", "NN")

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from hypothesis import given
@@ -80,5 +81,5 @@ def test_a_first_row_is_not_mistaken_for_a_header(read, tag):
 
 def test_the_sentences_of_one_record_have_different_ids(tag):
     output = tag("x.jsonl", '{"text": "A b. C d."}\n{"text": "E"}', output_format="conllu")
-    comments = [line.partition(" = ")[2] for line in output.split("\n") if line[:1] == "#"]
+    comments = re.findall("# (?:sent_id|text) = (.*)", output)
     assert comments == ["x-0", "A b.", "x-1", "C d.", "x-22", "E"]

@@ -9,7 +9,7 @@ from hmmcore.formats.options import READABLE, WRITABLE
 @pytest.mark.parametrize(
     ("field", "value"),
     [
-        ("format", "csv"),
+        ("format", "xlsx"),
         ("encoding", "klingon"),
         ("encoding", "base64"),
         ("tag_column", 0),
@@ -30,5 +30,5 @@ def test_spellings_of_utf_8_are_the_default(name):
 
 
 def test_the_options_name_the_formats_that_there_are():
-    assert list(FORMATS) == list(READABLE)
+    assert set(FORMATS) == {*READABLE, *WRITABLE}
     assert [name for name, format in FORMATS.items() if format.tagged_as == name] == list(WRITABLE)

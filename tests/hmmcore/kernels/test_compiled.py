@@ -251,6 +251,7 @@ event.register("numba:compile", Filler())
 def test_processes_that_compile_at_once_leave_one_whole_entry(machine):
     together = f"""
 logging.disable()
+sys.stdout.reconfigure(write_through=False, line_buffering=False)
 if not os.fork():
     os.fork() and (exec({CALL!r}), os.wait(), sys.stdout.flush(), os._exit(0))
 else:

@@ -10,6 +10,7 @@ import treebanks
 from hmmcore import Model, Tagger, train
 from hmmcore.estimation.estimate import estimate
 from hmmcore.evaluation.raw.score import score_raw
+from hmmcore.text.places import Texts
 
 STYLES = ("english", "fused", "unspaced")
 PIECES = [
@@ -103,7 +104,7 @@ def test_conllu_that_says_nothing_of_spacing_gives_the_model_of_its_words():
 @given(texts, st.booleans())
 def test_no_character_is_lost_or_invented_and_places_are_right(style, text, per_line):
     data = text.encode()
-    batch = tagger_of(style).splitter.split(data, per_line, strict=False)
+    batch, places = tagger_of(style).splitter.split_each(Texts.of([data]), per_line)
     spans, firsts, glued = batch.tokens
     forms = [data[start:end].decode() for start, end in spans.tolist()]
     assert visible("".join(forms)) == visible(text)
@@ -112,10 +113,10 @@ def test_no_character_is_lost_or_invented_and_places_are_right(style, text, per_
     assert set(batch.sentences.tolist()) <= set(firsts.tolist())
     words = [word for sentence in batch.word_lists() for word in sentence]
     owners = np.repeat(np.arange(len(spans)), np.diff(firsts))
-    for word, (start, end), token in zip(words, batch.word_places().tolist(), owners, strict=True):
-        spelt = visible(data[start:end].decode()) == visible(word)
+    for word, (start, end), token in zip(words, places.offsets.tolist(), owners, strict=True):
+        spelt = visible(text[start:end]) == visible(word)
         several = firsts[token + 1] - firsts[token] > 1
-        assert spelt or (several and [start, end] == spans[token].tolist())
+        assert spelt or (several and text[start:end] == forms[token])
         assert word == word.strip()
         assert "\n" not in word
 

@@ -50,6 +50,14 @@ def tags_of(tagger, text):
         ("The commit-\ntee is well-\nknown.", "The committee is well - known ."),
         ("Moss et al. found it.", "Moss et al . found it ."),
         ("See Fig. 4 for details.", "See Fig . 4 for details ."),
+        ("See pp. 4-5 for details.", "See pp . 4 - 5 for details ."),
+        ("Moss et al. (2020) found it.", "Moss et al . ( 2020 ) found it ."),
+        ("She was _not_ there.", "She was _ not _ there ."),
+        ("Itʼs late", "It ʼs late"),
+        (
+            "You need:\n(a) Buy the flour\n(b) Heat it all",
+            "You need : ‖ ( a ) Buy the flour ‖ ( b ) Heat it all",
+        ),
         ("I think… that it works.", "I think … that it works ."),
         ("The river is long.[4] It floods.", "The river is long . [ 4 ] ‖ It floods ."),
         ("They like it.² We stay.", "They like it . ² ‖ We stay ."),
@@ -86,6 +94,7 @@ def test_words_and_sentences(english, text, expected):
             {"„": "PUNCT", "¥": "SYM", "₹": "SYM", "😄": "SYM"},
         ),
         ("en_ewt", "Ask Zorblat99 about it", {"Zorblat99": "PROPN"}),
+        ("en_ewt", "Net loss 381,391 vs profit 736,974", {"736,974": "NUM"}),
         ("tr_imst", "İŞTE BU İŞ İÇİN GELDİ.", {"İÇİN": "ADP"}),
         ("pt_bosque", 'Ele disse "sim" e “não” — ontem.', dict.fromkeys('"”—', "PUNCT")),
         ("pt_bosque", "O preço do pão subiu na cidade.", {"de": "ADP", "em": "ADP", "a": "DET"}),
@@ -148,6 +157,15 @@ def test_a_word_of_the_users_lexicon_stays_whole_and_keeps_its_tags():
     tagger = Tagger(treebanks.model_of("english"), lexicon)
     assert shown(tagger, "We don't need approx. ten.") == "We don't need approx. ten ."
     assert tags_of(tagger, "THE DOG IS HERE")["THE"] == "NOUN"
+
+
+def test_a_listed_word_is_found_in_any_spelling_and_cuts_no_other():
+    lexicon = {"U.S.": ["PROPN"], "café-bar": ["NOUN"], "New York": ["PROPN"]}
+    tagger = Tagger(treebanks.model_of("english"), lexicon)
+    text = "The cafe\u0301-b\xadar in New\nYork is in the U.S.A. now"
+    assert tagger.splitter.sentences(text) == [
+        ["The", "cafe\u0301-b\xadar", "in", "New York", "is", "in", "the", "U.S.A.", "now"]
+    ]
 
 
 def test_a_text_that_is_mostly_in_a_script_without_spaces_is_refused():

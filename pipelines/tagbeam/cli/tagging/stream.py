@@ -9,7 +9,13 @@ from typing import TYPE_CHECKING
 import click
 
 from tagbeam.cli.beam_flags import InputlessBeamCommand, runner_for
-from tagbeam.cli.options import model_option, reading_options, verbose_option, written_layers_option
+from tagbeam.cli.options import (
+    model_option,
+    output_format_option,
+    reading_options,
+    verbose_option,
+    written_layers_option,
+)
 
 if TYPE_CHECKING:
     from hmmcore.formats.options import ReadOptions
@@ -31,7 +37,7 @@ if TYPE_CHECKING:
     metavar="SECONDS",
     help="How long a file must stay unchanged before it is tagged.",
 )
-@click.option("--output-format", metavar="NAME", help="conllu, columns, wordtag or jsonl.")
+@output_format_option
 @click.option("--sentence-per-line", is_flag=True, help="Take each line of raw text as a sentence.")
 @written_layers_option
 @reading_options

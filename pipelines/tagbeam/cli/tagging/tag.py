@@ -14,6 +14,7 @@ from tagbeam.cli.beam_flags import BeamCommand, runner_for
 from tagbeam.cli.options import (
     lexicon_option,
     model_option,
+    output_format_option,
     source_options,
     verbose_option,
     written_layers_option,
@@ -34,7 +35,7 @@ _BLAS = "scipy.linalg.cython_blas"
 @model_option
 @click.option("-o", "--output", metavar="DIR", help="Tag in parallel into this folder.")
 @click.option("--overwrite", is_flag=True, help="Replace a finished output folder.")
-@click.option("--output-format", metavar="NAME", help="conllu, columns, wordtag or jsonl.")
+@output_format_option
 @click.option("--sentence-per-line", is_flag=True, help="Take each line of raw text as a sentence.")
 @click.option(
     "--confidence", is_flag=True, help="Add each tag's probability, and mark unknown words."
@@ -103,7 +104,7 @@ def _to_standard_output(sources: Sources, model: str, how: Tagging) -> Tally:
         # A pipe's reader, such as a pager, may be drawing on the terminal where the bar would be.
         return run(_write, label="Tagging" if sys.stdout.seekable() else None)
     if how.writing.output_format or how.writing.extras or how.writing.layers:
-        return run(lambda data: _write(printable_lines(data.decode()).encode()))
+        return run(_write_for_terminal)
     return run(lambda data: click.echo(data.decode(), nl=False), display=_for_reading)
 
 
@@ -121,6 +122,12 @@ def _cores(flags: list[str]) -> int | None:
 def _write(data: bytes) -> None:
     sys.stdout.buffer.write(data)
     sys.stdout.buffer.flush()
+
+
+def _write_for_terminal(data: bytes) -> None:
+    if data == b"PAR1":
+        raise click.UsageError("A terminal cannot show Parquet. Pass -o, or --output-format jsonl.")
+    _write(printable_lines(data.decode()).encode())
 
 
 def _for_reading(sentences: list[list[tuple[str, str]]]) -> bytes:

@@ -187,7 +187,9 @@ class StreamFolder:
         # A key in an object store may hold "..", which on a disk would lead out of the folder.
         if ".." in arrival.name.split("/"):
             raise InputError(f"{arrival.path}: its name leads out of the folder. Rename it.")
-        return output_name(arrival.name, self._options, self._writing)
+        return output_name(
+            lambda: storage.open_file(arrival.path), arrival.name, self._options, self._writing
+        )
 
     def _is_taken(self, name: str) -> bool:
         return storage.is_taken(self._at(name))

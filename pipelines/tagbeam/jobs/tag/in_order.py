@@ -69,9 +69,10 @@ def tag_in_order(
     threads = how.threads if total and total > WORTH_THREADS else 1
 
     def announce(chunk: Chunk) -> None:
-        if chunk.offset == 0:
+        target = output_format(chunk.format, how.writing)
+        if chunk.is_first and target.name != "parquet":
             output.end_sentence()
-        output.needs_blank_line = output_format(chunk.format, how.writing).ends_at_blank_line
+        output.needs_blank_line = target.ends_at_blank_line
         progress.advance(chunk.stored)
 
     chunks = itertools.chain.from_iterable(_chunks(f, sources.options, how.writing) for f in files)

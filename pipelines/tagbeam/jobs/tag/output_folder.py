@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 
 from hmmcore.corpus.reading import output_name
 from hmmcore.errors import InputError
@@ -27,8 +28,9 @@ def output_names(
     folders = [path[:-1] for path in paths]
     common = len(os.path.commonprefix(folders))  # noqa: RUF071 (it compares lists of whole names)
     owners: dict[str, Piece] = {}
+    name_of = cache(lambda file, name: output_name(file.open, name, options, writing))
     for piece, path in zip(pieces, paths, strict=True):
-        name = "/".join([*path[common:-1], output_name(path[-1], options, writing)])
+        name = "/".join([*path[common:-1], name_of(piece.file, path[-1])])
         if piece.parts > 1:
             stem, extension = os.path.splitext(name)
             width = max(5, len(str(piece.parts)))

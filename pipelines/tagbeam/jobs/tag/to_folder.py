@@ -23,7 +23,7 @@ def tag(
     model, loaded = checked_model(model, how.lexicon)
     how = how._replace(writing=how.writing.for_model(loaded))
     files = labelled(files_to_tag(sources.inputs, sources.rejects))
-    shards = sources.shards(files)
+    shards = sources.shards(files, how.writing)
     names = output_names([p for shard in shards for p in shard], sources.options, how.writing)
     folder = OutputFolder(output, set(names.values()), overwrite=overwrite)
     folder.check(files, sources.rejects.path if sources.rejects else None)

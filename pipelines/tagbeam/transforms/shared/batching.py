@@ -17,7 +17,7 @@ from tagbeam.transforms.shared.broadcast import ModelSource, broadcast
 from tagbeam.transforms.shared.following import Current, Issued, followed_registry, issues, latest
 from tagbeam.work.taggers import Artifact, load_lexicon
 
-_BATCH_ELEMENTS = 512
+_BATCH_ELEMENTS, _BATCH_TEXT = 512, 1 << 19
 
 #: Gives a result for each of some values. A bad one raises a TypeError or an InputError.
 TagAll = Callable[[Sequence[Any], Tagger], Iterable[object]]
@@ -39,6 +39,7 @@ class _TagInBatches(beam.DoFn):
 
     def start_bundle(self) -> None:
         self._held: list[WindowedValue] = []
+        self._text = 0
         self._artifact: Artifact | Current | None = None
 
     def process(
@@ -49,17 +50,19 @@ class _TagInBatches(beam.DoFn):
     ) -> Iterable[Any] | None:
         results = None
         changed = artifact is not self._artifact and artifact != self._artifact
-        if changed or len(self._held) >= _BATCH_ELEMENTS:
+        if changed or len(self._held) >= _BATCH_ELEMENTS or self._text >= _BATCH_TEXT:
             results = self._tag_held()
             self._artifact = artifact
         self._held.append(whole)
+        value = whole.value[1] if self._keyed else whole.value
+        self._text += len(value) if isinstance(value, str) else 0
         return results
 
     def finish_bundle(self) -> Iterable[Any]:
         return self._tag_held()
 
     def _tag_held(self) -> list[Any]:
-        held, self._held = self._held, []
+        held, self._held, self._text = self._held, [], 0
         if not (held and self._artifact):
             return []
         return self._tag(held, self._artifact.tagger(self._lexicon))

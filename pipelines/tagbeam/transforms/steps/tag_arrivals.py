@@ -43,7 +43,7 @@ def text_digest(path: str, options: ReadOptions) -> str:
     """What `Outcome.read` would be now."""
     digest = hashlib.sha256()
     for chunk in Piece(InputFile(path, path, 0)).chunks(options, WriteOptions()):
-        digest.update(chunk.data)
+        digest.update(chunk.spelt())
     return digest.hexdigest()
 
 
@@ -57,7 +57,7 @@ def _chunks(chunks: Iterator[Chunk], see: Callable[[bytes], object]) -> Iterator
     """A file that cannot be read is bad input. A draft that cannot be written is not."""
     try:
         for chunk in chunks:
-            see(chunk.data)
+            see(chunk.spelt())
             yield chunk
     except storage.StorageError as error:
         raise InputError(str(error)) from error

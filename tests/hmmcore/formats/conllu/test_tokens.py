@@ -41,7 +41,7 @@ def test_ranges_spacing_and_paragraphs_give_the_running_text(line_end):
 
 
 def test_a_multiword_token_is_written_as_a_range():
-    lines = tagged("x.txt", "We sat nel sun at\nthe door, he didn't.").splitlines()
+    lines = tagged("x.txt", "We sat nel sun at\nthe door, he didn't.").splitlines()[2:]
     assert lines[1] == "# text = We sat nel sun at the door, he didn't."
     rows = [line.split("\t") for line in lines[2:-1]]
     assert [" ".join(cells[:2]) + "~" * (cells[9] != "_") for cells in rows] == [

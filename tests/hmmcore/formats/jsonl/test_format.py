@@ -27,10 +27,10 @@ def test_texts_and_lists_can_share_a_file(tag):
     output = tag("x.jsonl", "\n".join(map(json.dumps, records)))
     added = [
         {"tokens": ["😀", "é", ".", "b"], "tags": list("ABAA")}
-        | {"offsets": [[0, 1], [2, 3], [3, 4], [6, 7]]},
+        | {"offsets": [[0, 1], [2, 3], [3, 4], [6, 7]], "sentence_starts": [0, 3]},
         {"tags": ["A", "B"]},
-        {"tokens": [], "tags": [], "offsets": []},
-        {"tokens": ['"'], "tags": ["A"], "offsets": [[1, 2]]},
+        {"tokens": [], "tags": [], "offsets": [], "sentence_starts": []},
+        {"tokens": ['"'], "tags": ["A"], "offsets": [[1, 2]], "sentence_starts": [0]},
     ]
     assert [json.loads(line) for line in output.split("\n")] == list(
         map(dict.__or__, records, added)

@@ -15,7 +15,6 @@ def conllu(lemma="_", fourth="_", head="_", misc="_"):
 @pytest.mark.parametrize(
     "text",
     [
-        "id\ttext\n1\tDogs bark loudly.\n",
         "1\tDogs bark loudly.\n",
         "Dogs\tdog\nran\trun\n",
         "Dogs\tDOG\nbarked\tBARK\n",

@@ -27,7 +27,7 @@ def test_head_ends_it_in_silence_and_beam_is_never_imported(python, text, model_
     text.write_bytes(text.read_bytes() * 500)
     process = python("-X", "importtime", "-m", "tagbeam", "tag", text, "-m", model_path)
     process.stdout.close()
-    lines = process.stderr.read().splitlines()
+    lines = [line for line in process.stderr if not line.startswith("Compiling")]
     assert find_spec("scipy"), "numba imports SciPy only where it is installed"
     assert not any("scipy.linalg._" in line for line in lines)
     assert any("hmmcore.tagging.tagger" in line for line in lines)

@@ -9,11 +9,11 @@ UPOS = ("NOUN", "VERB")
 
 def test_text_becomes_conllu(tag):
     assert tag("my news.txt", "\ufeffDogs\r\n  bark.\n\nHi", UPOS) == (
-        "# sent_id = my%20news-3\n# text = Dogs bark.\n"
+        "# newdoc id = my%20news\n# newpar\n# sent_id = my%20news-3\n# text = Dogs bark.\n"
         "1\tDogs\t_\tNOUN\t_\t_\t_\t_\t_\t_\n"
         "2\tbark\t_\tVERB\t_\t_\t_\t_\t_\tSpaceAfter=No\n"
         "3\t.\t_\tNOUN\t_\t_\t_\t_\t_\t_\n\n"
-        "# sent_id = my%20news-18\n# text = Hi\n"
+        "# newpar\n# sent_id = my%20news-18\n# text = Hi\n"
         "1\tHi\t_\tNOUN\t_\t_\t_\t_\t_\t_\n\n"
     )
 
@@ -26,6 +26,11 @@ def test_tags_outside_upos_go_to_xpos(tag, model):
 def test_unsegmented_text_is_refused_with_its_line(tag):
     with pytest.raises(InputError, match=r"^x\.txt:3: .*cannot split"):
         tag("x.txt", "Hi\n\n我爱北京天安门。我爱北京天安门。")
+
+
+def test_a_long_unsegmented_line_is_refused(tag):
+    with pytest.raises(InputError, match="cannot split"):
+        tag("x.txt", "Hi\n" + "我们今天去北京看长城，然后回家吃饭。" * 2000)
 
 
 def test_conllu_is_taken_for_prose_only_on_request(tag):

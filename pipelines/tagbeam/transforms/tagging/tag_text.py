@@ -11,15 +11,16 @@ import numpy as np
 
 from hmmcore.splitting.splitter import encoded
 from hmmcore.tagging.tagger import Tagger
+from hmmcore.text.places import Texts
 from tagbeam.transforms.shared.batching import TagAll
-from tagbeam.transforms.tag_sentences import TagWords
+from tagbeam.transforms.tagging.tag_sentences import TagWords
 
 
 def _tag_texts(
     texts: Sequence[str], tagger: Tagger, tag: TagAll, per_line: bool
 ) -> list[list[object]]:
-    batch, starts = tagger.splitter.split_each(list(map(encoded, texts)), per_line)
-    sizes = np.diff(batch.word_places()[batch.sentences[:-1], 0].searchsorted(starts))
+    batch, places = tagger.splitter.split_each(Texts.of(list(map(encoded, texts))), per_line)
+    sizes = np.diff(batch.sentences.searchsorted(places.firsts))
     tagged = iter(tag(batch.word_lists(), tagger))
     return [list(islice(tagged, size)) for size in sizes.tolist()]
 

@@ -12,9 +12,9 @@ from hmmcore.kernels.hashing import eight_bytes
 #: A row, a line that ends a sentence, and one that only passes through.
 WORDS, BOUNDARY, ASIDE = range(3)
 DOCUMENT_START = b"-DOCSTART-"
-#: A whole line that ends a sentence, less its blanks: in any file, and among tagged words.
-END_LINE = rb"</s>|</[Ss]entence>|"
-TAGGED_END_LINE = rb"EOS|={5,99}|" + END_LINE
+#: A line that ends a sentence, less its last blanks: in any file, and among tagged words.
+END_LINE = rb"</[Ss](?:entence)?>"
+TAGGED_END_LINE = rb"(?:EOS|={5,99})(?![ \r]*\t)|" + END_LINE
 _DOCUMENT_START, _EOS = as_array(DOCUMENT_START), as_array(b"EOS")
 _HYPHEN, _PERCENT, _LESS, _MORE, _SLASH, _BANG, _QUESTION, _EQUALS = b"-%<>/!?="
 _SMALL_A, _SMALL_Z = b"az"
@@ -36,7 +36,7 @@ class Row(NamedTuple):
         return [field for field in self.text.split(" ") if field]
 
     def kind(self, tagged: bool) -> int:
-        return _kind_of(as_array(self.text.encode()), tagged)
+        return _kind_of(as_array(self.text.encode()), tagged and "\t" not in self.text)
 
 
 def rows_of(head: bytes) -> Iterator[Row]:

@@ -2,12 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
-from itertools import pairwise
 
 import numpy as np
 
-from hmmcore.formats.parsing.markup import BOUNDARY, WORDS, Row, rows_of
+from hmmcore.formats.parsing.conventions.markup import TAGGED_END_LINE
 from hmmcore.formats.parsing.spans import Spans
 from hmmcore.kernels.arrays import as_array
 
@@ -18,36 +16,26 @@ OPENER = rb"[\w\[\xc3-\xe1\xe4-\xee]"
 _OPENER = re.compile(OPENER)
 _MAY_BE_MARK = np.array([byte > 0x7F or not _OPENER.match(bytes([byte])) for byte in range(256)])
 _LONGEST_MARK = 5
-_SENTENCE_MARK = re.compile(rb"(?m)^[ \t]*(?:</?s[ >]|</?[Ss]entence[ >]|EOS\r?\n)")
-# Blank lines are between paragraphs or documents if the first of those has so many inner stops.
-_SEVERAL = 3
+_SENTENCE_MARK = re.compile(rb"\n(?:%s)[ \t\r]*\n|<(?i:s|sentence)[ >]" % TAGGED_END_LINE)
+_AFTER_WORDS = re.compile(rb"[^\s>][ \t\r]*\n[ \t\r]*\n")
+# Blank lines are between paragraphs or documents if those have so many inner stops on average.
+_INNER_STOPS = 2
 
 
 def is_stop(word: str) -> bool:
     return bool(word) and not word.strip(_STOPS) and not word.startswith("..")
 
 
-def lacks_breaks(head: bytes, word_of: Callable[[Row], str], tagged: bool) -> bool:
-    """Whether a file with a word a line needs its stops to tell its sentences apart."""
-    words: list[str] = []
-    ended = False
-    for row in rows_of(head):
-        kind = row.kind(tagged)
-        if kind == WORDS and ended:
-            return _inner_stops(words) >= _SEVERAL
-        if kind == WORDS:
-            words.append(word_of(row))
-        elif kind == BOUNDARY and words and not ended:
-            if row.text.strip():
-                return not _SENTENCE_MARK.search(head)
-            ended = True
-    return not ended or _inner_stops(words) > 0
+def lacks_breaks(head: bytes, stop_line: bytes) -> bool:
+    """Whether a file with a word a line needs its stops to tell its sentences apart.
 
-
-def _inner_stops(words: list[str]) -> int:
-    """How many are followed by a capital, perhaps after other marks."""
-    kept = [word for word in words if is_stop(word) or word[:1].isalnum()]
-    return sum(is_stop(a) and b[0].isalpha() and not b[0].islower() for a, b in pairwise(kept[1:]))
+    `stop_line` matches from a line feed to the end of the next line, if its word is a stop.
+    """
+    if _SENTENCE_MARK.search(head):
+        return False
+    inner = len(re.findall(stop_line + rb"(?=[ \t]*[^\s<])", head))
+    breaks = len(_AFTER_WORDS.findall(head))
+    return not breaks or inner >= _INNER_STOPS * breaks
 
 
 def ended_at_stops(data: bytes, spans: Spans) -> Spans:

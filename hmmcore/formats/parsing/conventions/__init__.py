@@ -1,0 +1,1 @@
+"""What corpora of several formats have in common, beside their words and tags."""

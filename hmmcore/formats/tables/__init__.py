@@ -1,0 +1,1 @@
+"""Parquet, CSV and TSV. Until one is met, nothing here imports pyarrow."""

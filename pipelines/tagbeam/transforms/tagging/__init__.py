@@ -1,0 +1,1 @@
+"""The transforms that tag an element at a time."""
