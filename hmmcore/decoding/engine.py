@@ -68,7 +68,7 @@ class Engine:
     ) -> Decoded:
         """`fixed` has for each word the one tag that it must take, or -1."""
         whole, longest = batch.sentences, MAX_ANALYZED if confidence else _LONGEST
-        if batch.word_count > longest and not n_best:
+        if not n_best:
             batch = batch.in_stretches(longest)
         words, sentences = batch.word_count, batch.sentence_count
         best = np.empty(words, np.uint16), np.empty(words, np.bool_), np.empty(sentences, np.int64)

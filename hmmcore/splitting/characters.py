@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmcore.kernels.compiled import I32, I64, U8, inlined, kernel
+from hmmcore.kernels.compiled import I32, I64, U8, fixed_types, inlined, kernel
 from hmmcore.kernels.intrinsics import item, put
 from hmmcore.text.spelling.forms import INVISIBLE, variants
 
@@ -52,15 +52,20 @@ class Characters(NamedTuple):
     codes: I32
     offsets: I32
 
+    @classmethod
+    def new(cls, room: int) -> "Characters":
+        return cls(np.empty(room, np.uint8), np.empty(room, np.int32), np.empty(room, np.int32))
+
 
 def characters_of(
-    data: bytes, sentence_per_line: bool = False, cuts: Sequence[int] = ()
+    data: bytes,
+    sentence_per_line: bool = False,
+    cuts: Sequence[int] = (),
+    room: Characters | None = None,
 ) -> Characters:
     """Each of the rising `cuts` is a BREAK, which has no width if no white space is there."""
-    room = len(data) + len(cuts) + 2
-    text = Characters(np.empty(room, np.uint8), np.empty(room, np.int32), np.empty(room, np.int32))
+    text = room or Characters.new(len(data) + len(cuts) + 2)
     array = np.frombuffer(data, np.uint8)
-    text.kinds[0], text.codes[0], text.offsets[0] = BREAK, 0x20, 0
     at, count = 0, 1
     for end in (*cuts, len(data)):
         while True:
@@ -152,12 +157,14 @@ def letters_end(kinds: U8, at: int) -> int:
     return at
 
 
+@fixed_types
 @kernel
 def _read(
     data: U8, at: int, count: int, table: I32, per_line: bool, text: Characters
 ) -> tuple[int, int, int]:
     """Go on from byte `at` and character `count`. Returns both, and a point that `table` lacks."""
     kinds, codes, offsets = text
+    kinds[0], codes[0], offsets[0] = BREAK, 0x20, 0
     previous, start = item(kinds, count - 1), at
     while at < len(data):
         point = item(data, at)

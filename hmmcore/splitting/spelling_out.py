@@ -5,17 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmcore.kernels.arrays import as_array
-from hmmcore.kernels.compiled import I32, I64, Bools, inlined, kernel
+from hmmcore.kernels.compiled import I32, I64, Bools, fixed_types, inlined, kernel
 from hmmcore.kernels.intrinsics import item, put
 from hmmcore.kernels.vocabulary import pack, spans_of, unpack
 from hmmcore.model.parts.splitting import LITERAL, Expansions
 from hmmcore.splitting.characters import BREAK, SPACE, UPPER, WRAP, Characters
+from hmmcore.splitting.deciding.readings import WHOLE
 from hmmcore.splitting.pieces import END, START, cell, is_blank
 from hmmcore.text.batch import Batch, Tokens
 from hmmcore.text.spelling.forms import INVISIBLE
 
-#: The rule of a token that is one word.
-WHOLE = -1
 _WHITE_SPACE = r"[\s\x00-\x1f\x7f-\x9f\u200b\ufeff]"
 _LINE_BREAK = rf"(?<!{_WHITE_SPACE}){_WHITE_SPACE}*\n{_WHITE_SPACE}*"
 _CASINGS = (str, str.capitalize, str.upper)
@@ -39,7 +38,12 @@ class Rules(NamedTuple):
         words = [word.decode() for word in unpack(expansions.literals)]
         packed = pack(cased(word).encode() for word in words for cased in _CASINGS)
         starts = np.append(0, np.cumsum(expansions.sizes, dtype=np.int64))
-        return cls(starts, expansions.words, spans_of(packed), packed.replace(b"\xff", b" "))
+        return cls(
+            starts,
+            np.array(expansions.words, np.int32, order="C"),
+            spans_of(packed),
+            packed.replace(b"\xff", b" "),
+        )
 
 
 class _Out(NamedTuple):
@@ -54,10 +58,14 @@ def spell_out(
     data: bytes, text: Characters, tokens: I32, ends: Bools, rules: Rules, chosen: I32
 ) -> Batch:
     """`chosen` has each token's rule."""
-    room = len(tokens) + int(np.diff(rules.starts)[chosen[chosen != WHOLE]].sum())
-    spans = np.empty((2, room, 2), np.int32)
-    starts = np.empty((2, len(tokens)), np.int32)
-    out = _Out(spans[0], starts[0], spans[1], starts[1], np.empty(len(tokens), bool))
+    room = _most_words(len(tokens), chosen, rules.starts)
+    out = _Out(
+        np.empty((room, 2), np.int32),
+        np.empty(len(tokens), np.int32),
+        np.empty((len(tokens), 2), np.int32),
+        np.empty(len(tokens), np.int32),
+        np.empty(len(tokens), bool),
+    )
     words, sentences, count = _fill(text, tokens, ends, chosen, *rules[:3], len(data), out)
     found = Tokens(out.tokens[:count], out.first_words[: count + 1], out.glued[:count])
     data += rules.literals if words > count else b""
@@ -77,17 +85,10 @@ def with_plain_spaces(batch: Batch, text: Characters, inner: I32) -> Batch:
     return batch
 
 
-def wraps_inside(text: Characters, units: I32, lines: I64) -> I64:
-    """Those of the `lines`' ends that are in words which were broken with a hyphen."""
-    wraps: I64 = lines[text.codes[lines] == WRAP]
-    if len(wraps):
-        wraps = wraps[units[units[:, START].searchsorted(wraps, "right") - 1, END] > wraps]
-    return wraps
-
-
-def without_broken_lines(batch: Batch, text: Characters, places: I64) -> Batch:
-    """Respell the words that hold the line breaks at these characters, without their hyphens."""
+def without_broken_lines(batch: Batch, text: Characters, units: I32, wraps: I64) -> Batch:
+    """Respell the units that hold one of these line breaks, without it and its hyphen."""
     assert batch.tokens is not None
+    places = wraps[units[units[:, START].searchsorted(wraps, "right") - 1, END] > wraps]
     owners = batch.tokens.spans[:, 0].searchsorted(text.offsets[places], "right") - 1
     return batch.respelt(batch.tokens.words[owners], rf"[-‐‑][{INVISIBLE}]*{_WHITE_SPACE}+", "")
 
@@ -112,6 +113,15 @@ def _fits(text: Characters, rule_words: I32, rows: tuple[int, int], start: int, 
     return True
 
 
+@kernel
+def _most_words(tokens: int, chosen: I32, rule_starts: I64) -> int:
+    most = tokens
+    for rule in chosen[:tokens]:
+        most += 0 if rule == WHOLE else rule_starts[rule + 1] - rule_starts[rule]
+    return most
+
+
+@fixed_types
 @kernel
 def _fill(
     text: Characters,

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmcore.errors import InputError
+from hmmcore.kernels.arrays import as_array
 from hmmcore.kernels.compiled import I32
 from hmmcore.model.model import Model
 from hmmcore.model.parts.splitting import Splitting
@@ -15,30 +16,28 @@ from hmmcore.splitting.characters import (
     Characters,
     characters_of,
 )
-from hmmcore.splitting.deciding.ends import find_ends
-from hmmcore.splitting.deciding.gaps import cuts_by, gap_questions, tokens_of
-from hmmcore.splitting.deciding.linear import Judge, Questions
-from hmmcore.splitting.deciding.readings import RuleFinder, reading_questions
-from hmmcore.splitting.given.ends import settle_ends
-from hmmcore.splitting.given.lines import break_meant_lines, line_ends
+from hmmcore.splitting.deciding.linear import Judge
+from hmmcore.splitting.deciding.readings import WHOLE, RuleFinder
+from hmmcore.splitting.deciding.room import rooms_for
+from hmmcore.splitting.deciding.steps import cut_units, read_tokens
 from hmmcore.splitting.given.words import Listed
-from hmmcore.splitting.pieces import END, MARGIN, PROFILE, START, room_for
-from hmmcore.splitting.proposing.compounds import join_known_words
+from hmmcore.splitting.pieces import END, PROFILE, START
 from hmmcore.splitting.proposing.habits import Habits
-from hmmcore.splitting.proposing.units import SEVERAL_WORDS, find_units
+from hmmcore.splitting.proposing.units import SEVERAL_WORDS
 from hmmcore.splitting.sections import SECTION, WINDOW, forced_cuts, joined, sections
 from hmmcore.splitting.spelling_out import (
-    WHOLE,
     Rules,
     spell_out,
     with_plain_spaces,
     without_broken_lines,
-    wraps_inside,
 )
 from hmmcore.text.batch import Batch
 from hmmcore.text.places import Places, Texts
 
 _MAX_BYTES = 2**30
+# A BREAK at each end of a text, and the margins that they make.
+_EDGES = 4
+_NO_BREAKS = np.empty(0, np.int64)
 
 
 class UnsegmentedError(InputError):
@@ -49,16 +48,6 @@ class UnsegmentedError(InputError):
 
 class TooManyWordsError(InputError):
     """A text is past `Splitter.most_words`."""
-
-
-def units_of(text: Characters, habits: Habits) -> tuple[I32, Questions, bool]:
-    """The units, the questions after them, and whether any is a run that cannot be split."""
-    room = MARGIN * len(text.kinds)
-    units, cuts = room_for(room), np.empty(room, bool)
-    count, foreign = find_units(text, habits, units, cuts)
-    units, cuts = units[:count], cuts[:count]
-    evidence = join_known_words(text, habits, units, cuts)
-    return units, gap_questions(text, habits, units, cuts, evidence), foreign
 
 
 class Splitter(NamedTuple):
@@ -123,32 +112,29 @@ class Splitter(NamedTuple):
     def _split(
         self, data: bytes, sentence_per_line: bool, breaks: Sequence[int], strict: bool
     ) -> Batch:
-        habits, breaks = self.habits, () if sentence_per_line else breaks
-        text = characters_of(data, sentence_per_line, breaks)
-        break_meant_lines(text, lines := line_ends(data, text, breaks))
-        units, gaps, foreign = units_of(text, habits)
-        cuts = np.empty(len(units), bool)
-        cuts_by(text, units, self.gaps.scores(gaps), cuts)
-        if self.listed is not None:
-            self.listed.keep_whole(data, text, units, cuts)
-        tokens = tokens_of(text, habits, units, cuts)
-        if sentence_per_line:
-            ends = np.append(tokens[1:, START] == tokens[1:, END], True)
-        else:
-            ends = find_ends(text, habits, tokens, self.ends)
-            settle_ends(text, tokens, ends)
+        habits, listed, breaks = self.habits, self.listed, () if sentence_per_line else breaks
+        characters, room = rooms_for(len(data) + len(breaks) + _EDGES, habits.joins)
+        text = characters_of(data, sentence_per_line, breaks, characters)
+        cuts = np.array(breaks, np.int64) if breaks else _NO_BREAKS
+        units, wraps, foreign = cut_units(as_array(data), text, cuts, habits, self.gaps, room)
+        if listed:
+            listed.keep_whole(data, text, room.units[:units], room.cuts)
+        learned = habits, self.ends, self.finder, self.readings
+        count, spaced = read_tokens(text, units, sentence_per_line, *learned, room)
+        tokens, chosen = room.tokens[:count], room.chosen
         if foreign and strict:
             self._check_scripts(data, text, tokens)
-        chosen = self._rules_for(text, tokens)
-        if self.listed is not None:
-            several = np.flatnonzero(chosen != WHOLE)
-            spans = tokens[several, START], tokens[several, END]
-            chosen[several[self.listed.has(data, text, *spans)]] = WHOLE
-        batch = spell_out(data, text, tokens, ends, self.rules, chosen)
-        if len(broken := wraps_inside(text, units, lines)):
-            batch = without_broken_lines(batch, text, broken)
-        inner = units[np.flatnonzero(~cuts), END]
-        return with_plain_spaces(batch, text, inner) if len(inner) else batch
+        if listed:
+            several = np.flatnonzero(chosen[:count] != WHOLE)
+            chosen[
+                several[listed.has(data, text, tokens[several, START], tokens[several, END])]
+            ] = WHOLE
+        batch = spell_out(data, text, tokens, room.ends, self.rules, chosen)
+        if wraps:
+            batch = without_broken_lines(batch, text, room.units[:units], room.lines[:wraps])
+        if spaced:
+            batch = with_plain_spaces(batch, text, room.units[:units][~room.cuts[:units], END])
+        return batch
 
     def split_each(
         self, texts: Texts, sentence_per_line: bool, strict: bool = False
@@ -163,17 +149,6 @@ class Splitter(NamedTuple):
             error.text = int(starts.searchsorted(error.offset, "right")) - 1
             raise
         return batch, Places.of(batch, starts)
-
-    def _rules_for(self, text: Characters, tokens: I32) -> I32:
-        """Each token's best reading."""
-        chosen = np.full(len(tokens), WHOLE, np.int32)
-        readings, questions = reading_questions(text, self.habits, tokens, self.finder)
-        if len(readings.tokens):
-            scores = self.readings.scores(questions)
-            order = np.flatnonzero(scores > 0)
-            order = order[np.argsort(scores[order], kind="stable")]
-            chosen[readings.tokens[order]] = self.finder.rules[readings.entries[order]]
-        return chosen
 
     def _check_scripts(self, data: bytes, text: Characters, tokens: I32) -> None:
         """Refuse a text that is mostly unknown runs of a script that the model cannot split."""

@@ -116,7 +116,7 @@ class Batch:
     def in_stretches(self, size: int) -> "Batch":
         """The words alone, with each sentence cut after every `size` of them."""
         starts = self.sentences
-        long = np.flatnonzero(np.diff(starts) > size).tolist()
+        long = np.flatnonzero(np.diff(starts) > size).tolist() if len(self.words) > size else []
         if not long:
             return self
         cuts = [cut for n in long for cut in range(starts[n] + size, starts[n + 1], size)]

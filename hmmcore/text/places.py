@@ -29,8 +29,10 @@ class Texts(NamedTuple):
 
     @classmethod
     def of(cls, texts: Sequence[bytes]) -> "Texts":
-        starts = np.cumsum([0, *(len(text) + len(BETWEEN_TEXTS) for text in texts)])
-        return cls(BETWEEN_TEXTS.join(texts), starts)
+        starts = [0]
+        for text in texts:
+            starts.append(starts[-1] + len(text) + len(BETWEEN_TEXTS))
+        return cls(BETWEEN_TEXTS.join(texts), np.array(starts))
 
     def text(self, number: int) -> bytes:
         return self.data[self.starts[number] : self.starts[number + 1] - len(BETWEEN_TEXTS)]

@@ -16,12 +16,12 @@ from hmmcore.model.parts.splitting import Splitting
 from hmmcore.model.parts.tagging import Lexicon
 from hmmcore.splitting.characters import BREAK, SPACE, Characters, character_spans, characters_of
 from hmmcore.splitting.deciding.ends import end_questions
-from hmmcore.splitting.deciding.gaps import tokens_of
+from hmmcore.splitting.deciding.gaps import gap_questions, join_units
 from hmmcore.splitting.deciding.readings import RuleFinder, reading_questions
-from hmmcore.splitting.pieces import END, START
+from hmmcore.splitting.deciding.room import Room
+from hmmcore.splitting.pieces import END, MARGIN, START
 from hmmcore.splitting.proposing.habits import Habits, frequent_part
 from hmmcore.splitting.running import running_text
-from hmmcore.splitting.splitter import units_of
 from hmmcore.text.batch import Batch
 from hmmcore.text.spelling.forms import plain
 
@@ -126,26 +126,27 @@ def _lessons(
         gold.text.kinds[place].copy(), gold.text.codes[place], gold.text.offsets[place]
     )
     text.kinds[[0, -1]] = BREAK
-    units, gaps, _ = units_of(text, habits)
+    room = Room.new(len(text.kinds) + MARGIN, habits.joins)
+    units, gaps = gap_questions(text, habits, room)
     after = units[:, END] + place.start
     cuts = gold.token_ends[after] | (gaps.situations == 0)
     usable = gold.spaced[after] | (gold.text.kinds[after] == SPACE)
 
-    tokens = tokens_of(text, habits, units, cuts)
+    tokens = room.tokens[: join_units(text, habits, units, cuts, room.tokens)]
     starts, stops = (tokens[:, column] + place.start for column in (START, END))
-    ends = end_questions(text, habits, tokens)
+    ends = end_questions(text, habits, tokens, room)
 
     others = np.ones(len(gold.spans), bool)
     others[first:last] = False
     finder = RuleFinder.of(seen.expansions(others))
-    found, readings = reading_questions(text, habits, tokens, finder)
-    numbers = gold.spans[:, 0].searchsorted(starts[found.tokens]).clip(max=len(gold.spans) - 1)
+    (owners, entries), readings = reading_questions(text, habits, tokens, finder, room)
+    numbers = gold.spans[:, 0].searchsorted(starts[owners]).clip(max=len(gold.spans) - 1)
     return (
         Lesson(gaps, cuts, usable),
         Lesson(ends, gold.sentence_ends[stops], np.ones(len(tokens), bool)),
         Lesson(
             readings,
-            seen.rules[numbers] == finder.rules[found.entries],
-            gold.spans[numbers, 1] == stops[found.tokens],
+            seen.rules[numbers] == finder.rules[entries],
+            gold.spans[numbers, 1] == stops[owners],
         ),
     )

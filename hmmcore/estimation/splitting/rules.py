@@ -10,8 +10,7 @@ from hmmcore.kernels.compiled import I32, I64, Bools, kernel
 from hmmcore.kernels.vocabulary import pack
 from hmmcore.model.parts.splitting import LITERAL, Expansions
 from hmmcore.splitting.characters import Characters, characters_of
-from hmmcore.splitting.deciding.readings import affix_key
-from hmmcore.splitting.spelling_out import WHOLE
+from hmmcore.splitting.deciding.readings import WHOLE, affix_key
 
 # A rule is open once it was seen in this many different tokens.
 _OPEN_AFTER = 2

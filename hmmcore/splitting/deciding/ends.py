@@ -1,16 +1,13 @@
 """Does a sentence end after this token?"""
 
-from functools import partial
-
-import numpy as np
-
 from hmmcore.kernels.compiled import I32, I64, U8, U16, Bools, inlined, kernel
 from hmmcore.kernels.hashing import both, three
 from hmmcore.kernels.intrinsics import item, put, put_all
 from hmmcore.splitting.characters import BREAK, DIGIT, LOWER, STOP, UPPER, Characters
 from hmmcore.splitting.deciding.gaps import situation_after
-from hmmcore.splitting.deciding.linear import Judge, Questions
+from hmmcore.splitting.deciding.linear import Judge, Questions, scorer
 from hmmcore.splitting.deciding.readings import tail_key
+from hmmcore.splitting.deciding.room import Room
 from hmmcore.splitting.pieces import END, KEY, PROFILE, SHAPE, START, cell, is_blank
 from hmmcore.splitting.proposing.habits import CASING_SHIFT, RARITY_MASK, TAG_SHIFT, Habits
 from hmmcore.splitting.proposing.sentences import propose_ends
@@ -23,25 +20,29 @@ _SHORT = 3
 _DOUBT = 2
 
 
-def find_ends(text: Characters, habits: Habits, tokens: I32, judge: Judge) -> Bools:
-    ends, learned = np.empty(len(tokens), bool), judge.classifier
-    doubt = _DOUBT * learned.trust if len(learned.situations) else 0
-    _choose(text, tokens, judge.scores(end_questions(text, habits, tokens)), doubt, ends)
-    return ends
-
-
-def end_questions(text: Characters, habits: Habits, tokens: I32) -> Questions:
-    ends, insides = np.empty(len(tokens), bool), np.empty(len(tokens), np.uint8)
-    propose_ends(text, habits, tokens, ends, insides)
-    describe = partial(_describe, text, tokens, ends, insides)
-    situations = np.zeros(len(tokens), np.uint16)
-    _situations(text, tokens, ends, situations)
-    return Questions(ends, situations, _FEATURES, describe)
+def end_questions(text: Characters, habits: Habits, tokens: I32, room: Room) -> Questions:
+    _propose(text, habits, tokens, room)
+    about = text, tokens, room.proposed[: len(tokens)].copy(), room.insides
+    return Questions.of(room, len(tokens), _FEATURES, _describe, *about)
 
 
 @kernel
+def _propose(text: Characters, habits: Habits, tokens: I32, room: Room) -> None:
+    propose_ends(text, habits, tokens, room.proposed, room.insides)
+    _situations(text, tokens, room.proposed, room.situations)
+
+
+@inlined
+def decide_ends(text: Characters, habits: Habits, tokens: I32, judge: Judge, room: Room) -> None:
+    _propose(text, habits, tokens, room)
+    _score(judge, (text, tokens, room.proposed, room.insides), len(tokens), room)
+    _choose(text, tokens, room.scores, _DOUBT * judge.trust * judge.is_learned, room.ends)
+
+
+@inlined
 def _situations(text: Characters, tokens: I32, ends: Bools, situations: U16) -> None:
     """A treebank may open a sentence with a comma or a semicolon, but no other text means that."""
+    situations[0] = situations[len(tokens) - 1] = 0
     for token in range(1, len(tokens) - 1):
         code = item(text.codes, cell(tokens, token + 1, START))
         goes_on = (code == COMMA) | (code == COLON) | (code == SEMICOLON)
@@ -51,7 +52,7 @@ def _situations(text: Characters, tokens: I32, ends: Bools, situations: U16) -> 
         put(situations, token, (not goes_on) * situation_after(text, tokens, token, state))
 
 
-@kernel
+@inlined
 def _choose(text: Characters, tokens: I32, scores: I32, doubt: int, ends: Bools) -> None:
     """Before a small letter, only a long word and a dot readily end a capitalised sentence.
 
@@ -157,3 +158,6 @@ def _describe(
             three(capital, s1 >> 11, cell(tokens, token + ahead, KEY)),
         )
         put_all(features, row * len(values), values)
+
+
+_score = scorer(_describe, _FEATURES)

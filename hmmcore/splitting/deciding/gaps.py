@@ -1,14 +1,11 @@
 """Does a token end after this unit?"""
 
-from functools import partial
-
-import numpy as np
-
 from hmmcore.kernels.compiled import I32, I64, U8, U16, Bools, inlined, kernel
 from hmmcore.kernels.hashing import both, three
 from hmmcore.kernels.intrinsics import item, put, put_all
 from hmmcore.splitting.characters import DIGIT, PICTURE, STOP, Characters, is_wordlike
-from hmmcore.splitting.deciding.linear import Questions, situation
+from hmmcore.splitting.deciding.linear import Judge, Questions, scorer, situation
+from hmmcore.splitting.deciding.room import MOST_FEATURES, Room
 from hmmcore.splitting.pieces import (
     END,
     KEY,
@@ -19,10 +16,15 @@ from hmmcore.splitting.pieces import (
     add_piece,
     cell,
     is_blank,
-    room_for,
     sort_of,
 )
-from hmmcore.splitting.proposing.compounds import ENDING, SAVING, SPANNING, STARTING
+from hmmcore.splitting.proposing.compounds import (
+    ENDING,
+    SAVING,
+    SPANNING,
+    STARTING,
+    join_known_words,
+)
 from hmmcore.splitting.proposing.habits import (
     RARITY_MASK,
     TAG_SHIFT,
@@ -30,19 +32,42 @@ from hmmcore.splitting.proposing.habits import (
     profile_at,
     spelling_key,
 )
+from hmmcore.splitting.proposing.units import find_units
 
-_FEATURES = 53
+_FEATURES = MOST_FEATURES
 _MOST_UNITS = 12
 _UNDERSCORE = ord("_")
 
 
-def gap_questions(
-    text: Characters, habits: Habits, units: I32, cuts: Bools, evidence: U8
-) -> Questions:
-    describe = partial(_describe, text, habits, units, cuts, evidence)
-    situations = np.zeros(len(units), np.uint16)
-    _situations(text, units, cuts, situations)
-    return Questions(cuts, situations, _FEATURES, describe)
+def gap_questions(text: Characters, habits: Habits, room: Room) -> tuple[I32, Questions]:
+    """The units, and the questions after them."""
+    count, _ = propose_cuts(text, habits, room)
+    units, cuts = room.units[:count], room.proposed[:count].copy()
+    about = text, habits, units, cuts, room.paths.evidence
+    return units, Questions.of(room, count, _FEATURES, _describe, *about)
+
+
+@kernel
+def propose_cuts(text: Characters, habits: Habits, room: Room) -> tuple[int, bool]:
+    """Returns what `find_units` does."""
+    count, foreign = find_units(text, habits, room.units, room.proposed)
+    units, cuts = room.units[:count], room.proposed[:count]
+    if habits.joins:
+        join_known_words(text, habits, units, cuts, room.paths)
+    _situations(text, units, cuts, room.situations)
+    return count, foreign
+
+
+@inlined
+def decide_cuts(text: Characters, habits: Habits, judge: Judge, count: int, room: Room) -> None:
+    """A mark between digits is cut from both or from neither."""
+    units, cuts, scores = room.units[:count], room.cuts, room.scores
+    _score(judge, (text, habits, units, room.proposed[:count], room.paths.evidence), count, room)
+    for unit in range(count):
+        cuts[unit] = scores[unit] > 0
+        at = cell(units, unit, START)
+        if item(text.kinds, at) >= STOP and text.kinds[at - 1] == text.kinds[at + 1] == DIGIT:
+            cuts[unit - 1] = cuts[unit] = scores[unit - 1] + scores[unit] > 0
 
 
 @inlined
@@ -54,10 +79,11 @@ def situation_after(text: Characters, pieces: I32, row: int, state: int) -> int:
     return inside * situation(both(sides, 2 * state + (start > end)))
 
 
-@kernel
+@inlined
 def _situations(text: Characters, units: I32, cuts: Bools, situations: U16) -> None:
     """A mark inside a word is another matter than one at its edge: `file_name`, but `_this_`."""
     kinds = text.kinds
+    situations[0] = situations[len(units) - 1] = 0
     for unit in range(1, len(units) - 1):
         at = max(cell(units, unit, END), 2)
         following = min(at + 1, len(kinds) - 1)
@@ -68,16 +94,6 @@ def _situations(text: Characters, units: I32, cuts: Bools, situations: U16) -> N
         stressed = closes & (item(text.codes, following - 1) == _UNDERSCORE)
         is_certain = pictured | stressed & is_wordlike(item(kinds, at - 1))
         put(situations, unit, (not is_certain) * situation_after(text, units, unit, state))
-
-
-@kernel
-def cuts_by(text: Characters, units: I32, scores: I32, cuts: Bools) -> None:
-    """A mark between digits is cut from both or from neither."""
-    for unit in range(len(units)):
-        cuts[unit] = scores[unit] > 0
-        at = cell(units, unit, START)
-        if item(text.kinds, at) >= STOP and text.kinds[at - 1] == text.kinds[at + 1] == DIGIT:
-            cuts[unit - 1] = cuts[unit] = scores[unit - 1] + scores[unit] > 0
 
 
 @inlined
@@ -142,7 +158,7 @@ def _describe(
         ending = starting = spanning = saving = earlier = earlier_profile = later = (
             later_profile
         ) = 0
-        if len(evidence):
+        if habits.joins:
             earlier, earlier_profile = _word(
                 text, habits, units, _first_of(cuts, first - 1), first - 1
             )
@@ -217,13 +233,12 @@ def _describe(
         put_all(features, row * len(values), values)
 
 
-def tokens_of(text: Characters, habits: Habits, units: I32, cuts: Bools) -> I32:
-    tokens = room_for(len(units))
-    return tokens[: _join(text, habits, units, cuts, tokens)]
+_score = scorer(_describe, _FEATURES)
 
 
 @kernel
-def _join(text: Characters, habits: Habits, units: I32, cuts: Bools, tokens: I32) -> int:
+def join_units(text: Characters, habits: Habits, units: I32, cuts: Bools, tokens: I32) -> int:
+    """Fill in the `tokens`. Returns their number."""
     count = first = 0
     for unit in range(len(units)):
         if cuts[unit]:

@@ -1,7 +1,8 @@
 """A yes or a no for each of many places, by a linear classifier on hashed features."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,14 +10,13 @@ from hmmcore.kernels.compiled import I8, I32, I64, U16, Bools, inlined, kernel
 from hmmcore.kernels.hashing import both
 from hmmcore.kernels.intrinsics import item, put
 from hmmcore.model.parts.splitting import Classifier
+from hmmcore.splitting.deciding.room import AT_ONCE, Room
 
-# Features are made and weighed for this many places at a time, so that they stay in the cache.
-_AT_ONCE = 1024
 SITUATIONS = 1 << 16
 
 
 class Questions(NamedTuple):
-    """One kind of question, at each place in a text.
+    """One kind of question, at each place in a text, as training takes it.
 
     Attributes:
         proposed: (places,), the answers without weights.
@@ -29,12 +29,20 @@ class Questions(NamedTuple):
     width: int
     describe: Callable[[I64, I64], None]
 
+    @classmethod
+    def of(
+        cls, room: Room, count: int, width: int, describe: Callable[..., None], *about: Any
+    ) -> "Questions":
+        """Those that a room has now."""
+        proposed, situations = room.proposed[:count].copy(), room.situations[:count].copy()
+        return cls(proposed, situations, width, partial(describe, *about))
+
     def features(self, places: I64) -> Iterator[tuple[I64, I32]]:
         """The places, some at a time. Their features are good until the next ones."""
-        values = np.empty((min(len(places), _AT_ONCE), self.width), np.int64)
+        values = np.empty((min(len(places), AT_ONCE), self.width), np.int64)
         features = np.empty(values.shape, np.int32)
-        for first in range(0, len(places), _AT_ONCE):
-            some = places[first : first + _AT_ONCE]
+        for first in range(0, len(places), AT_ONCE):
+            some = places[first : first + AT_ONCE]
             self.describe(some, values)
             _hash(values[: len(some)], features)
             yield some, features[: len(some)]
@@ -43,47 +51,44 @@ class Questions(NamedTuple):
 class Judge(NamedTuple):
     """A `Classifier`, ready to answer. Most places are plain, so it is `asked` about few."""
 
-    classifier: Classifier
+    weights: I8
+    trust: int
     asked: Bools
+    is_learned: bool
 
     @classmethod
     def of(cls, classifier: Classifier) -> "Judge":
+        situations, weights, trust = classifier
         asked = np.zeros(SITUATIONS, bool)
-        asked[classifier.situations] = True
+        asked[situations] = True
         asked[0] = False
-        return cls(classifier, asked)
-
-    def scores(self, questions: Questions) -> I32:
-        """(places,), above 0 for a yes."""
-        _, weights, trust = self.classifier
-        scores = np.empty(len(questions.proposed), np.int32)
-        places = np.empty(len(scores) + 1, np.int64)
-        count = _start(questions.proposed, questions.situations, self.asked, trust, scores, places)
-        for some, features in questions.features(places[:count]):
-            _weigh(some, features, weights, scores)
-        return scores
+        return cls(weights, int(trust), asked, len(situations) > 0)
 
 
-@kernel
-def _start(
-    proposed: Bools, situations: U16, asked: Bools, trust: int, scores: I32, places: I64
-) -> int:
-    count = 0
-    for place in range(len(scores)):
-        put(scores, place, trust * (2 * proposed[place] - 1))
-        put(places, count, place)
-        count += asked[situations[place]]
-    return count
+def scorer(describe: Callable[..., None], width: int) -> Callable[[Judge, Any, int, Room], None]:
+    """What fills in a room's first scores, which are above 0 for a yes.
 
+    `describe` takes the items of a tuple, some places, and room for their `width` features.
+    """
 
-@kernel
-def _weigh(places: I64, features: I32, weights: I8, scores: I32) -> None:
-    mask, width = len(weights) - 1, features.shape[1]
-    for row in range(len(places)):
-        total = 0
-        for at in range(row * width, row * width + width):
-            total += item(weights, item(features, at) & mask)
-        scores[places[row]] += total
+    @inlined
+    def score(judge: Judge, about: Any, count: int, room: Room) -> None:
+        place, mask = 0, len(judge.weights) - 1
+        while place < count:
+            asked = 0
+            while place < count and asked < AT_ONCE:
+                put(room.scores, place, judge.trust * (2 * room.proposed[place] - 1))
+                put(room.places, asked, place)
+                asked, place = asked + judge.asked[room.situations[place]], place + 1
+            describe(*about, room.places[:asked], room.features)
+            for row in range(asked):
+                total = 0
+                for column in range(width):
+                    feature = _hashed(item(room.features, row * width + column), column)
+                    total += item(judge.weights, feature & mask)
+                room.scores[room.places[row]] += total
+
+    return score
 
 
 @inlined
@@ -91,11 +96,15 @@ def situation(value: int) -> int:
     return max(value * 0x2545F4914F6CDD1D >> 40 & SITUATIONS - 1, 1)
 
 
+@inlined
+def _hashed(value: int, column: int) -> int:
+    """Equal values in different columns are different features."""
+    return both(value, column) * 0x2545F4914F6CDD1D >> 32
+
+
 @kernel
 def _hash(values: I64, features: I32) -> None:
-    """Equal values in different columns are different features."""
     width = values.shape[1]
     for row in range(len(values)):
         for column in range(width):
-            hashed = both(item(values, row * width + column), column) * 0x2545F4914F6CDD1D
-            put(features, row * width + column, hashed >> 32)
+            put(features, row * width + column, _hashed(item(values, row * width + column), column))

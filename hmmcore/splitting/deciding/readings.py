@@ -1,16 +1,16 @@
 """Is this token several words, by this rule? `Expansions` says what a rule is."""
 
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from hmmcore.kernels.compiled import I32, I64, U16, Bools, inlined, kernel
+from hmmcore.kernels.compiled import I32, I64, Bools, inlined, kernel
 from hmmcore.kernels.hashing import ABSENT, both, chained_index_of, find, mix, three
-from hmmcore.kernels.intrinsics import item, pick, put_all
+from hmmcore.kernels.intrinsics import item, pick, put, put_all
 from hmmcore.model.parts.splitting import Expansions
 from hmmcore.splitting.characters import STOP, Characters
-from hmmcore.splitting.deciding.linear import Questions, situation
+from hmmcore.splitting.deciding.linear import Judge, Questions, scorer, situation
+from hmmcore.splitting.deciding.room import MOST_READINGS, Room
 from hmmcore.splitting.pieces import END, KEY, PROFILE, SHAPE, START, cell, is_blank
 from hmmcore.splitting.proposing.habits import (
     CASING_SHIFT,
@@ -22,7 +22,8 @@ from hmmcore.splitting.proposing.habits import (
 )
 
 _FEATURES = 24
-_MOST_READINGS = 6
+#: The rule of a token that is one word.
+WHOLE = -1
 _LAST_BITS = 0xFFFF
 # A token that is expanded by one rule at least half the time has a share of this or more.
 _USUALLY = 3
@@ -53,27 +54,35 @@ class RuleFinder(NamedTuple):
         present = np.zeros(_LAST_BITS + 1, bool)
         present[keys & _LAST_BITS] = True
         index = chained_index_of(keys)
-        return cls(*index, present, rules, shares.astype(np.int32), margins, affixes)
-
-
-class Readings(NamedTuple):
-    """The readings that are worth weighing: a token's number, and an entry of `Expansions`."""
-
-    tokens: I32
-    entries: I32
-    proposed: Bools
-    situations: U16
+        numbers = (
+            np.array(each, np.int32, order="C") for each in (rules, shares, margins, affixes)
+        )
+        return cls(*index, present, *numbers)
 
 
 def reading_questions(
-    text: Characters, habits: Habits, tokens: I32, finder: RuleFinder
-) -> tuple[Readings, Questions]:
-    room = _MOST_READINGS * len(tokens) if len(finder.rules) else 0
-    found = Readings(*(np.empty(room, kind) for kind in ("i4", "i4", bool, "u2")))
-    count = _find_readings(text, tokens, finder, found) if room else 0
-    found = Readings._make(each[:count] for each in map(np.asarray, found))
-    describe = partial(_describe, text, habits, tokens, finder, found)
-    return found, Questions(found.proposed, found.situations, _FEATURES, describe)
+    text: Characters, habits: Habits, tokens: I32, finder: RuleFinder, room: Room
+) -> tuple[I32, Questions]:
+    """The `Room.readings` that are worth weighing, and the questions about them."""
+    count = _find_readings(text, tokens, finder, room)
+    about = text, habits, tokens, finder, room.readings
+    return room.readings[:, :count], Questions.of(room, count, _FEATURES, _describe, *about)
+
+
+@inlined
+def decide_readings(
+    text: Characters, habits: Habits, tokens: I32, finder: RuleFinder, judge: Judge, room: Room
+) -> None:
+    """Choose each token's best. Of equal ones, the last wins."""
+    for token in range(len(tokens)):
+        put(room.chosen, token, WHOLE)
+    count = _find_readings(text, tokens, finder, room)
+    _score(judge, (text, habits, tokens, finder, room.readings), count, room)
+    last, best = -1, 0
+    for reading in range(count):
+        token, score = room.readings[0, reading], room.scores[reading]
+        if score > 0 and (token != last or score >= best):
+            room.chosen[token], last, best = finder.rules[room.readings[1, reading]], token, score
 
 
 @inlined
@@ -93,21 +102,21 @@ def _entry(finder: RuleFinder, key: int) -> int:
 
 
 @inlined
-def _add(finder: RuleFinder, entry: int, token: int, found: Readings, count: int, most: int) -> int:
+def _add(finder: RuleFinder, entry: int, token: int, found: Room, count: int, most: int) -> int:
     while entry != ABSENT and count < most:
         share = finder.shares[entry]
-        found.tokens[count], found.entries[count] = token, entry
+        found.readings[0, count], found.readings[1, count] = token, entry
         found.proposed[count], found.situations[count] = share >= _USUALLY, situation(share + 1)
         entry, count = finder.repeats[entry], count + 1
     return count
 
 
 @kernel
-def _find_readings(text: Characters, tokens: I32, finder: RuleFinder, found: Readings) -> int:
+def _find_readings(text: Characters, tokens: I32, finder: RuleFinder, found: Room) -> int:
     """Those that a token was seen with, or else, unless it is a known word, the open ones."""
     count = 0
-    for token in range(len(tokens)):
-        entry, most = _entry(finder, mix(0, cell(tokens, token, KEY))), count + _MOST_READINGS
+    for token in range(len(tokens) if len(finder.rules) else 0):
+        entry, most = _entry(finder, mix(0, cell(tokens, token, KEY))), count + MOST_READINGS
         if entry != ABSENT and not is_blank(tokens, token):
             count = _add(finder, entry, token, found, count, most)
         elif cell(tokens, token, PROFILE) == 0:
@@ -138,12 +147,12 @@ def _describe(
     habits: Habits,
     tokens: I32,
     finder: RuleFinder,
-    found: Readings,
+    readings: I32,
     places: I64,
     features: I64,
 ) -> None:
     for row in range(len(places)):
-        token, entry = found.tokens[places[row]], found.entries[places[row]]
+        token, entry = readings[0, places[row]], readings[1, places[row]]
         rule, share = finder.rules[entry], finder.shares[entry]
         start = cell(tokens, token, START) + finder.margins[rule, 0]
         end = cell(tokens, token, END) - finder.margins[rule, 1]
@@ -180,3 +189,6 @@ def _describe(
             three(how, tag, before),
         )
         put_all(features, row * len(values), values)
+
+
+_score = scorer(_describe, _FEATURES)

@@ -1,6 +1,6 @@
 """Sentence ends that the typography shows: notes after a stop, short forms and titles."""
 
-from hmmcore.kernels.compiled import I32, Bools, inlined, kernel
+from hmmcore.kernels.compiled import I32, Bools, inlined
 from hmmcore.splitting.characters import (
     BREAK,
     CASELESS,
@@ -94,7 +94,7 @@ def _goes_on(text: Characters, tokens: I32, stop: int) -> bool:
     return bool(following == DIGIT and size < _SHORT_FORM + (2 if is_new else is_capitalised))
 
 
-@kernel
+@inlined
 def settle_ends(text: Characters, tokens: I32, ends: Bools) -> None:
     kinds = text.kinds
     for token in range(2, len(tokens) - 2):

@@ -1,37 +1,37 @@
 """Line breaks that were meant: after a headline, or before an item of a list."""
 
-from collections.abc import Sequence
-
-import numpy as np
-
-from hmmcore.kernels.arrays import as_array
-from hmmcore.kernels.compiled import I64, inlined, kernel
+from hmmcore.kernels.compiled import I64, U8, inlined
+from hmmcore.kernels.intrinsics import item, put
 from hmmcore.splitting.characters import BREAK, DIGIT, LOWER, SPACE, UPPER, Characters, is_unspaced
 
 # A line is short if it has this share of its paragraph's width even with the next word on it.
 # Letters differ in width, so a line of print may be somewhat shorter and still be full.
 _SHORT = 0.75
 _BULLETS, _AFTER_NUMBERS = tuple(map(ord, "-*•‣◦▪")), tuple(b".)")
-_OPENING, _CLOSING = b"()"
+_OPENING, _CLOSING, _LINE_FEED = b"()\n"
 _MOST_DIGITS = 2
 # A text starts with a BREAK of no width, and a forced cut may be another.
 _MOST_WITHOUT_WIDTH = 2
 
 
-def line_ends(data: bytes, text: Characters, cuts: Sequence[int]) -> I64:
+@inlined
+def line_ends(data: U8, text: Characters, cuts: I64, places: I64) -> int:
     """The white space at the text's two ends, at its line feeds and at its forced `cuts`.
 
-    Some places may be listed several times.
+    Returns how many `places` they fill. Some may be listed several times.
     """
-    places = np.flatnonzero(as_array(data) == ord("\n"))
-    places = np.concatenate(
-        [[0], np.sort(np.append(places, cuts)) if cuts else places, [len(data)]]
-    )
-    _to_characters(text, places)
-    return places
+    count, start, places[0] = 1, 0, 0
+    for number in range(len(cuts) + 1):
+        end = cuts[number] if number < len(cuts) else len(data)
+        for at in range(start, end):
+            put(places, count, at)
+            count += item(data, at) == _LINE_FEED
+        places[count], count, start = end, count + 1, end
+    _to_characters(text, places[:count])
+    return count
 
 
-@kernel
+@inlined
 def _to_characters(text: Characters, places: I64) -> None:
     """A character has a byte or more, so each is at most as many characters on as it is bytes."""
     at, offsets = 0, text.offsets
@@ -65,7 +65,7 @@ def _is_short(text: Characters, start: int, end: int, width: int) -> bool:
     return word - start <= _SHORT * width and bool(text.kinds[end + 1] != LOWER)
 
 
-@kernel
+@inlined
 def break_meant_lines(text: Characters, ends: I64) -> None:
     """Turn their SPACEs into BREAKs. `ends` is from `line_ends`."""
     first = width = items = 0

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hmmcore.kernels.compiled import I32, I64, U8, Bools, inlined, kernel
-from hmmcore.kernels.intrinsics import item
+from hmmcore.kernels.compiled import I32, I64, U8, Bools, inlined
+from hmmcore.kernels.intrinsics import item, put
 from hmmcore.splitting.characters import SPACE, WRAP, Characters, is_unspaced
 from hmmcore.splitting.pieces import END, PROFILE, START, cell, is_blank
 from hmmcore.splitting.proposing.habits import (
@@ -27,30 +27,42 @@ ENDING, STARTING, SPANNING, SAVING = range(4)
 _MOST_SAVED = 60
 
 
-class _Paths(NamedTuple):
+class Paths(NamedTuple):
     """Room for the search.
 
     Attributes:
         costs: (units, _MOST_UNITS), of the word of 1, 2… units from each on, or 0 if none is known.
         before, after: (units + 1,), the least cost of the text before each unit, and from it on.
         joined: (units,), the least cost of a reading with no cut after each.
+        evidence: (units, 4)
     """
 
     costs: U8
     before: I64
     after: I64
     joined: I64
+    evidence: U8
+
+    @classmethod
+    def new(cls, units: int) -> "Paths":
+        costs, evidence = (np.empty((units, width), np.uint8) for width in (_MOST_UNITS, 4))
+        before, after, joined = np.empty((3, units + 1), np.int64)
+        return cls(costs, before, after, joined, evidence)
 
 
-def join_known_words(text: Characters, habits: Habits, units: I32, cuts: Bools) -> U8:
-    """Take back the `cuts` inside them. Returns the evidence, if the corpus has such words."""
-    count = len(units) * habits.joins
-    evidence = np.zeros((count, 4), np.uint8)
-    if count:
-        paths = _Paths(np.zeros((count, _MOST_UNITS), np.uint8), *np.full((3, count + 1), _FAR))
-        _find_words(text, habits, units, cuts, paths.costs)
-        _choose(paths, cuts, evidence)
-    return evidence
+@inlined
+def join_known_words(
+    text: Characters, habits: Habits, units: I32, cuts: Bools, paths: Paths
+) -> None:
+    """Take back the `cuts` inside them, and fill in the evidence."""
+    for unit in range(len(units) + 1):
+        paths.before[unit] = paths.after[unit] = paths.joined[unit] = _FAR
+    for at in range(len(units) * _MOST_UNITS):
+        put(paths.costs, at, 0)
+    for at in range(len(units) * paths.evidence.shape[1]):
+        put(paths.evidence, at, 0)
+    _find_words(text, habits, units, cuts, paths.costs)
+    _choose(paths, cuts)
 
 
 @inlined
@@ -60,7 +72,7 @@ def _may_join(text: Characters, at: int) -> bool:
     return bool(kinds[at] == SPACE) | is_unspaced(kinds[at]) | is_unspaced(kinds[at - 1])
 
 
-@kernel
+@inlined
 def _find_words(text: Characters, habits: Habits, units: I32, cuts: Bools, costs: U8) -> None:
     for first in range(len(units)):
         start = at = cell(units, first, START)
@@ -80,9 +92,9 @@ def _find_words(text: Characters, habits: Habits, units: I32, cuts: Bools, costs
             costs[first, last - first] = _WORD_COST + rarity if rarity else 0
 
 
-@kernel
-def _choose(paths: _Paths, cuts: Bools, evidence: U8) -> None:
-    costs, before, after, joined = paths
+@inlined
+def _choose(paths: Paths, cuts: Bools) -> None:
+    costs, before, after, joined, evidence = paths
     count = len(cuts)
     before[0] = after[count] = 0
     for first in range(count):

@@ -1,6 +1,6 @@
 """Where stops and capitals suggest that sentences end."""
 
-from hmmcore.kernels.compiled import I32, U8, Bools, inlined, int64, kernel
+from hmmcore.kernels.compiled import I32, U8, Bools, inlined, int64
 from hmmcore.splitting.characters import (
     BREAK,
     CLOSER,
@@ -112,7 +112,7 @@ def _inside_after(text: Characters, at: int, inside: int) -> int:
     )
 
 
-@kernel
+@inlined
 def propose_ends(text: Characters, habits: Habits, tokens: I32, ends: Bools, insides: U8) -> None:
     """Mark the tokens that end a sentence. A paragraph's last does, and so does a blank."""
     state = opening = inside = 0

@@ -1,6 +1,6 @@
 """The walk over a text that finds its units, and proposes which of them end a token."""
 
-from hmmcore.kernels.compiled import I32, Bools, inlined, kernel
+from hmmcore.kernels.compiled import I32, Bools, inlined
 from hmmcore.kernels.intrinsics import item, put
 from hmmcore.splitting.characters import (
     BREAK,
@@ -102,7 +102,7 @@ def _is_segmented(text: Characters, habits: Habits, at: int) -> bool:
     return words >= (max(others, 2) if longest < SEVERAL_WORDS else others + _MANY_WORDS)
 
 
-@kernel
+@inlined
 def find_units(text: Characters, habits: Habits, units: I32, cuts: Bools) -> tuple[int, bool]:
     """Returns their number, and whether any is a long run in a script that cannot be split."""
     kinds = text.kinds
