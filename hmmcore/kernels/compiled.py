@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hmmcore.kernels.cache.entries import KernelCache
+from hmmcore.kernels.cache.linking import LinkingCompiler
 
 Bools = NDArray[np.bool_]
 U8 = NDArray[np.uint8]
@@ -64,7 +65,7 @@ def object_kernel(function: _Function) -> _Function:
 def inlined(function: _Function) -> _Function:
     """Compile a function that only kernels call. Calling it from Python is not possible."""
     options = {"forceinline": True, "no_cpython_wrapper": True, **_OPTIONS}
-    return cast(_Function, numba.njit(**options)(function))
+    return cast(_Function, numba.njit(**options, pipeline_class=LinkingCompiler)(function))
 
 
 def fixed_types(dispatcher: _Function) -> Callable[..., Any]:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from hmmcore.kernels.arrays import append, as_array
-from hmmcore.kernels.compiled import I32, I64, U8, inlined, kernel
+from hmmcore.kernels.compiled import I32, I64, U8, fixed_types, inlined, kernel
 from hmmcore.kernels.hashing import eight_bytes, hash_bytes, mix
 from hmmcore.kernels.intrinsics import address_of, item, pick, prefetch, put
 
@@ -29,17 +29,35 @@ def unpack(packed: bytes) -> list[bytes]:
 
 def spans_of(packed: bytes) -> I32:
     """(words, 2): where each packed word starts and ends."""
-    ends = np.flatnonzero(np.frombuffer(packed, np.uint8) == END)
-    spans = np.zeros((len(ends), 2), np.int32)
-    spans[1:, 0] = ends[:-1] + 1
-    spans[:, 1] = ends
+    spans = np.empty((packed.count(END), 2), np.int32)
+    _find_spans(as_array(packed), spans)
     return spans
+
+
+@kernel
+def _find_spans(packed: U8, spans: I32) -> None:
+    at = 0
+    for row in range(len(spans)):
+        put(spans, 2 * row, at)
+        while item(packed, at) != END:
+            at += 1
+        put(spans, 2 * row + 1, at)
+        at += 1
+
+
+@kernel
+def total_length(spans: I32) -> int:
+    total = 0
+    for row in range(len(spans)):
+        total += spans[row, 1] - spans[row, 0]
+    return total
 
 
 def packed_spans(data: bytes, spans: I32) -> bytes:
     """The strings at some spans, packed."""
-    out = np.empty(int((spans[:, 1] - spans[:, 0]).sum(dtype=np.int64)) + len(spans), np.uint8)
-    _pack(as_array(data), np.ascontiguousarray(spans), out)
+    spans = np.ascontiguousarray(spans)
+    out = np.empty(total_length(spans) + len(spans), np.uint8)
+    _pack(as_array(data), spans, out)
     return out.tobytes()
 
 
@@ -100,6 +118,7 @@ def _hash_all(data: U8, spans: I32, first: int, hashes: I32) -> None:
         put(hashes, at, key)
 
 
+@fixed_types
 @kernel
 def _intern(
     slots: I64, text: U8, starts: I64, size: int, data: U8, spans: I32, first: int, ids: I32
@@ -160,7 +179,7 @@ class Vocabulary:
     def intern(self, data: bytes, spans: I32) -> I32:
         """The number of each span's string, or -1 for an empty span."""
         ids = np.empty(len(spans), np.int32)
-        array = np.frombuffer(data, np.uint8)
+        array, spans = np.frombuffer(data, np.uint8), np.ascontiguousarray(spans, np.int32)
         done = 0
         while True:
             done, self._size = _intern(

@@ -61,7 +61,9 @@ class Annotator:
         self._lemmatizer = layers.lemmas and Lemmatizer.of(layers.lemmas)
         self._memory = _Memory(self.chooser)
         self._names = layers.bundles.names
-        self._spans = spans_of(self._names)[layers.bundles.values.clip(0).T]
+        self._spans = dict(
+            zip(BUNDLED, spans_of(self._names)[layers.bundles.values.clip(0).T], strict=True)
+        )
 
     def annotate(self, batch: Batch, tags: U16, layers: Collection[Layer]) -> dict[Layer, Strings]:
         """The caller has checked that the model has these layers."""
@@ -80,8 +82,8 @@ class Annotator:
     def values_of(self, bundles: I32, layers: Collection[Layer]) -> dict[Layer, Strings]:
         """Those of some bundles, in the layers that bundles have."""
         return {
-            layer: Strings(self._names, spans.take(bundles, axis=0))
-            for layer, spans in zip(BUNDLED, self._spans, strict=True)
+            layer: Strings(self._names, spans.take(bundles, 0))
+            for layer, spans in self._spans.items()
             if layer in layers
         }
 
@@ -92,12 +94,11 @@ class Annotator:
 
     def _lemmas(self, batch: Batch, chosen: I32) -> Strings:
         memory, spans = self._memory, np.empty_like(batch.words)
-        news = np.empty(len(chosen), np.int32)
-        news = news[: _without_lemma(chosen, memory.choices, news)]
-        if len(news):
-            words, choices = packed_spans(batch.data, batch.words[news]), chosen[news]
-            new = self.lemmas_of(words, memory.choices[choices, BUNDLE])
-            memory.choices[choices, LEMMA:] = spans_of(new) + len(memory.lemmas)
+        news, bundles = np.empty(len(chosen), np.int32), np.empty(len(chosen), np.int32)
+        if count := _without_lemma(chosen, memory.choices, news, bundles):
+            words = packed_spans(batch.data, batch.words.take(news[:count], axis=0))
+            new = self.lemmas_of(words, bundles[:count])
+            _store_lemmas(chosen, news, spans_of(new), len(memory.lemmas), memory.choices)
             memory.lemmas += new
         out = np.empty(_total_length(chosen, memory.choices) + SHORT_COPY, np.uint8)
         size = _gather(as_array(memory.lemmas), chosen, memory.choices, out, spans)
@@ -116,9 +117,9 @@ class Annotator:
         if len(news := news[: memory.count - count]):
             memory.entries = with_room(memory.entries, memory.count)
             memory.choices = with_room(memory.choices, memory.used + len(news) * MOST_CHOICES + 1)
-            text = as_array(plain(packed_spans(batch.data, batch.words[news])))
+            text = as_array(plain(packed_spans(batch.data, batch.words.take(news, axis=0))))
             out = memory.entries[count:], memory.choices, memory.used
-            memory.used = describe(chooser, memory.scratch, text, tags[news], *out)
+            memory.used = describe(chooser, memory.scratch, text, tags.take(news), *out)
         whole, chosen = Sentence(memory.entries, rows, bundles, 0, 0), np.empty(size, np.int32)
         choose(chooser, memory.scratch, whole, batch.sentences, memory.choices, chosen)
         return chosen
@@ -147,16 +148,24 @@ def _number(
 
 
 @kernel
-def _without_lemma(chosen: I32, choices: I32, news: I32) -> int:
-    """List the first place of each choice whose lemma is not known."""
+def _without_lemma(chosen: I32, choices: I32, news: I32, bundles: I32) -> int:
+    """List the first place and the bundle of each choice whose lemma is not known."""
     count = 0
     for at in range(len(chosen)):
         end = item(chosen, at) * CHOICE_SIZE + LEMMA + 1
         if item(choices, end) == 0:
             put(choices, end, -1)
             put(news, count, at)
+            put(bundles, count, item(choices, item(chosen, at) * CHOICE_SIZE + BUNDLE))
             count += 1
     return count
+
+
+@kernel
+def _store_lemmas(chosen: I32, news: I32, spans: I32, shift: int, choices: I32) -> None:
+    for number in range(len(spans)):
+        for side in range(2):
+            choices[chosen[news[number]], LEMMA + side] = spans[number, side] + shift
 
 
 @kernel

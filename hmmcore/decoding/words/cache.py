@@ -4,16 +4,14 @@ import numpy as np
 
 from hmmcore.decoding.scores.lattice import (
     CANDIDATE_SIZE,
-    CASING,
     CODE,
     ENTRY_SIZE,
-    KNOWN,
     TAG,
     Lattice,
 )
 from hmmcore.decoding.words.allowed import Allowed
 from hmmcore.decoding.words.candidates import describe
-from hmmcore.decoding.words.caseless import TWIN_SHIFT, Twins, use_twins
+from hmmcore.decoding.words.caseless import Twins, pair_twins, use_twins
 from hmmcore.decoding.words.emissions import Emissions
 from hmmcore.kernels.arrays import as_array, with_room
 from hmmcore.kernels.compiled import I32
@@ -78,14 +76,11 @@ class WordCache:
 
     def _add_twins(self, twins: Twins, batch: Batch, words: I32, places: I32) -> None:
         """For the words at these places. A byte that no word has makes each a new name."""
-        owners, spellings = words[places], packed_spans(batch.data, batch.words[places])
+        spellings = packed_spans(batch.data, batch.words.take(places, axis=0))
         rows = self._vocabulary.intern_packed(spellings.replace(b"\xff", b"\xfe\xff"))
         self._remember(twins.emissions, twins.spelt(self._plain(spellings)))
-        entries = self._entries
-        casings = entries[owners, CASING] & (1 << TWIN_SHIFT) - 1
-        entries[owners, CASING] = entries[rows, CASING] = casings | rows + 1 << TWIN_SHIFT
-        entries[rows, KNOWN] = entries[owners, KNOWN]
-        use_twins(entries, words, batch.sentences, places)
+        pair_twins(self._entries, words.take(places), rows)
+        use_twins(self._entries, words, batch.sentences, places)
 
     def _remember(self, emissions: Emissions, packed: bytes) -> None:
         self._used = self._describe(emissions, packed, _NONE_FIXED)

@@ -5,7 +5,7 @@ Each word of one is read by its *twin*, an entry for its small letters in `Model
 
 from functools import cached_property
 
-from hmmcore.decoding.scores.lattice import CASING, ENTRY_SIZE
+from hmmcore.decoding.scores.lattice import CASING, ENTRY_SIZE, KNOWN
 from hmmcore.decoding.scores.tables import RowIndex
 from hmmcore.decoding.words.emissions import Emissions
 from hmmcore.kernels.compiled import I32, fixed_types, inlined, kernel
@@ -111,3 +111,12 @@ def use_twins(entries: I32, words: I32, sentences: I32, missing: I32) -> int:
             elif twin != _WAITING:
                 put(words, at, twin - 1)
     return count
+
+
+@kernel
+def pair_twins(entries: I32, owners: I32, twins: I32) -> None:
+    for number in range(len(owners)):
+        owner, twin = owners[number], twins[number]
+        casing = entries[owner, CASING] & (1 << TWIN_SHIFT) - 1
+        entries[owner, CASING] = entries[twin, CASING] = casing | twin + 1 << TWIN_SHIFT
+        entries[twin, KNOWN] = entries[owner, KNOWN]

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from hmmcore.kernels.compiled import I32, I64, U8, Bools, inlined, kernel
 from hmmcore.kernels.intrinsics import copy_bytes, item, put
+from hmmcore.kernels.vocabulary import total_length
 from hmmcore.text.results import Labels
 
 _LITERAL, _LABEL, _NUMBER, _POSITION, _SLICE, _JSON_SLICE = range(6)
@@ -145,7 +146,7 @@ class _Builder:
                 self.room += _most_length(np.diff(self._bounds[first:]), field.chosen)
                 yield _LABEL, self._store(field.chosen), first, 0
             elif isinstance(field, Slices):
-                size = _total_length(field.spans)
+                size = total_length(field.spans)
                 self.room += size * (_MOST_ESCAPED if field.as_json else 1)
                 kind = _JSON_SLICE if field.as_json else _SLICE
                 yield kind, self._store(field.spans.reshape(-1)), self._store_text(field.data), 0
@@ -177,14 +178,6 @@ class _Builder:
 def _most_length(lengths: I64, chosen: NDArray[Any]) -> int:
     longest = int(lengths.max(initial=0))
     return longest * len(chosen) if longest <= 2 * _PADDING else int(lengths.take(chosen).sum())
-
-
-@kernel
-def _total_length(spans: I32) -> int:
-    total = 0
-    for row in range(len(spans)):
-        total += spans[row, 1] - spans[row, 0]
-    return total
 
 
 @inlined
