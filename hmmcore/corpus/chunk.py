@@ -101,7 +101,10 @@ class Chunk:
             raise Fault(0, self.fault)
         check_text(self.data)
         source = Source(self.data, self.label, self.offset, options, gold, splitter)
-        return source._replace(is_last=self.is_last, before=self.before, content=self.content)
+        is_start = self.is_first and self.offset == 0
+        return source._replace(
+            is_start=is_start, is_last=self.is_last, before=self.before, content=self.content
+        )
 
     def skipping(
         self, work: Callable[[Chunk], _Result], reject: Callable[[Reject], object] | None
@@ -116,7 +119,7 @@ class Chunk:
                 if reject is None or isinstance(fault, FileFault):
                     raise InputError(f"{part.place_of(fault)}: {fault.message}") from None
                 if not part.fault and (halves := part.halves()):
-                    waiting += reversed(halves)
+                    waiting += (replace(half, is_first=False) for half in reversed(halves))
                 else:
                     reject(part.rejected(fault))
             else:

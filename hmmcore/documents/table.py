@@ -1,7 +1,6 @@
 """A column of texts in, and a table with a row for each word out."""
 
 from collections.abc import Callable, Iterator
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ import pyarrow.compute as pc
 
 from hmmcore.documents.annotations import Annotations
 from hmmcore.errors import InputError
-from hmmcore.formats.tables.arrays import array_of, as_bytes, is_text, texts_of
+from hmmcore.formats.tables.arrays import array_of, as_bytes, is_text, parts_of, texts_of
 from hmmcore.splitting.sections import SECTION
 from hmmcore.text.places import SENTENCE, Texts
 
@@ -55,11 +54,7 @@ def _parts(column: pa.ChunkedArray) -> Iterator[pa.Array]:
         except pa.ArrowInvalid as error:
             raise InputError(f"a text from number {first} on is not UTF-8 ({error}).") from None
         values = chunks[0] if len(chunks) == 1 else pa.concat_arrays(chunks)
-        sizes = pc.binary_length(values).to_numpy()
-        cuts = np.flatnonzero(np.diff((sizes.cumsum() - sizes) // SECTION)) + 1
-        yield from (
-            values[start:stop] for start, stop in pairwise([0, *cuts.tolist(), len(values)])
-        )
+        yield from map(values.__getitem__, parts_of(pc.binary_length(values).to_numpy(), SECTION))
 
 
 def _rows(words: Annotations, first: int) -> pa.RecordBatch:

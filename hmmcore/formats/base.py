@@ -66,6 +66,7 @@ class Source(NamedTuple):
         splitter: gives the model's splitter. Only raw text calls it.
         tags, upos_tags: the model's, and whether they are those of Universal Dependencies.
         is_last: whether the file ends with them.
+        is_start: whether they are all of the file's first chunk, and so show what it is like.
         before: the last of the file's bytes before them.
         content: what the reader of a table or of markup has already made of them.
     """
@@ -82,6 +83,7 @@ class Source(NamedTuple):
     tags: Sequence[str] = ()
     before: bytes = b""
     content: Any = None
+    is_start: bool = False
 
 
 class Rows(NamedTuple):

@@ -1,7 +1,8 @@
 """The splitter. It has no word list or rule for one language: the model stands in for both."""
 
+import math
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -97,6 +98,7 @@ class Splitter(NamedTuple):
         if len(data) > _MAX_BYTES:
             raise InputError("this text is longer than 1 GB. Pass less at a time.")
         breaks = forced_cuts(data) if breaks is None else breaks
+        sentence_per_line = bool(sentence_per_line)  # Its kernels have `fixed_types`.
         if len(data) <= 2 * SECTION:
             return self._split(data, sentence_per_line, breaks, strict)
         parts, words = [], 0
@@ -164,6 +166,11 @@ class Splitter(NamedTuple):
             )
             error.offset = offset
             raise error
+
+
+def text_or_empty(text: Any) -> str:
+    """pandas has NaN for a missing text."""
+    return "" if text is None or (isinstance(text, float) and math.isnan(text)) else text
 
 
 def encoded(text: str) -> bytes:

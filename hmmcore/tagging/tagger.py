@@ -15,7 +15,7 @@ from hmmcore.errors import InputError
 from hmmcore.layers.annotator import Annotator
 from hmmcore.layers.bundles.tables import Words
 from hmmcore.model.model import Model
-from hmmcore.splitting.splitter import Splitter, encoded
+from hmmcore.splitting.splitter import Splitter, encoded, text_or_empty
 from hmmcore.tagging.user_lexicon import LexiconSource, UserLexicon
 from hmmcore.text.batch import Batch
 from hmmcore.text.lists import as_lists, batch_of, tag_lists
@@ -115,7 +115,7 @@ class Tagger:
         sentence_per_line: bool = False,
     ) -> Document:
         """A raw text's sentences and words, with their offsets and layers. None is empty."""
-        text = "" if text is None else text
+        text = text_or_empty(text)
         texts = Texts.of([encoded(text)])
         return Document(text, self.annotations(texts, layers, confidence, sentence_per_line))
 

@@ -21,6 +21,7 @@ import numba
 import numpy as np
 
 import hmmcore
+import tagging
 import treebanks
 from hmmcore.corpus import boundaries
 from hmmcore.corpus.reading import read_chunks
@@ -48,6 +49,11 @@ SEEDS = {
     "columns, with no header": "a\tNOUN\t0.9312\tknown\n\nb X 0.1000 unknown\n",
     "conllu, tagged before": f"# n_best_1 = 0.5 X\n1\ta{REST}\t_\tA=1|TagConfidence=0.9312|B\n",
     "wordtag": "Dogs/N 1/2/NUM 1\\/2/NUM é/_\n\n//X\n",
+    "wordtag, in chunks": "=====\n[ The_DT owl_NN ]\nslept_VBD\n._.\n<s> [ It_PP ] </s>\nEOS\n",
+    "columns, with no breaks": "A\tX\ta\n.\tY\t.\n)\tY\t)\n&lt;\tX\tb\n!\tY\t!\nB\tX\tb\n",
+    "conllu, declared": "# global.columns = ID FORM UPOS MISC\n1-2\tab\t_\t_\n1\ta\tX\t_\n",
+    "csv": 'A title\nid,text\n1,"A, ""b"".\nC"\n\n2,é nel\n',
+    "xml": "<d><p n='1'>A <hi>b. Ne</hi>l<lb/> é</p><s>c. D</s>e\n\nf</d>",
     "tokens": "Dogs bark  é .\n\n1\\/2\ta\n",
     "text": PROSE,
     "jsonl": '{"text": "A b. É\\n\\nc", "id": 1}\n{"tokens": ["a", "\\t"], "tags": ["X", null]}\n',
@@ -94,6 +100,13 @@ def fuzz_parser(tagger, rng):
                     learned = hmmcore.Tagger(estimate(treebanks.counts_of([batch])))
                     learned.splitter.split(running_text(batch).data + PROSE.encode(), strict=False)
                     score(learned, batch)
+        return
+
+    if name in ("csv", "xml"):  # One worker reads these.
+        target = rng.choice([None, "conllu", "parquet", "vertical"])
+        tagging.tagged(
+            "x", data, {"output_format": target}, [], rng.randint(1, 99), tagger, format=name
+        )
         return
 
     def tagged(cuts, size):

@@ -21,6 +21,8 @@ from hmmcore.formats.parsing.faults import Fault
 from hmmcore.formats.tables.header import Header
 
 _QUOTED = rb'"(?:[^"]++|"")*+"'
+# With both tabs and line breaks, it is likelier to be several rows and two stray marks.
+_QUOTED_BETWEEN_TABS = rb'"(?:(?:[^"\t]++|"")*+"|(?:[^"\n]++|"")*+")'
 _EXCERPT = 1000
 
 
@@ -28,14 +30,25 @@ class _Grammar:
     def __init__(self, header: Header) -> None:
         self._mark = mark = re.escape(header.delimiter.encode())
         self._width, self._delimiter = len(header.names), header.delimiter.encode()
-        cell = rb'(?:%s|[^"%s\r\n][^%s\r\n]*+|)' % (_QUOTED, mark, mark)
+        quoted = _QUOTED_BETWEEN_TABS if self._delimiter == b"\t" else _QUOTED
+        cell = rb'(?:%s|[^"%s\r\n][^%s\r\n]*+|)' % (quoted, mark, mark)
         self.good = re.compile(
             rb"(%s(?:%s%s){%d})[ %s\r]*+\n" % (cell, mark, cell, self._width - 1, mark)
         )
-        self.blank = re.compile(rb'(?:[ \t\r%s]|"")*+\n' % mark)
-        # A cell of any row. One that is not closed yet reaches to the end of the text.
+        empty = rb'|""(?!")' * (self._width > 1)  # Alone, it is a null text.
+        self.blank = re.compile(rb"(?:[ \t\r%s]%s)*+\n" % (mark, empty))
+        closes = rb"(?=%s|\r*\n)" % mark
+        # A cell of any row: well quoted, not closed before the text ends, with single marks inside
+        # it, or plain.
+        loose = rb'"(?:[^"]++|(?<![%s\n])"(?!%s)){1,999}+(?<![%s\n])"%s' % (
+            mark,
+            closes,
+            mark,
+            closes,
+        )
+        forms = rb"(%s)%s" % (quoted, closes), rb'("(?:[^"]++|"")*+\Z)', loose, rb"[^%s\n]*+" % mark
         self._cell = re.compile(
-            rb'(%s)(?=%s|\r*\n)|("(?:[^"]++|"")*+\Z)|[^%s\n]*+' % (_QUOTED, mark, mark)
+            b"|".join(each for each in forms if each != loose or quoted == _QUOTED)
         )
 
     def mended(self, text: bytes, at: int, may_wait: bool) -> tuple[int, bytes | str] | None:
@@ -53,9 +66,9 @@ class _Grammar:
                 found[0].partition(b"\n")[0].partition(self._delimiter)[0] if found[2] else found[0]
             )
             at += len(cell)
-            if found[1]:
-                at += len(text[at : at + 8]) - len(text[at : at + 8].lstrip(b"\r"))
-            else:
+            while text[at] == ord("\r"):
+                at += 1
+            if not found[1]:
                 stray |= cell.startswith(b'"')
                 cell = b'"%s"' % cell.rstrip(b"\r").replace(b'"', b'""')
             cells.append(cell)
@@ -67,8 +80,10 @@ class _Grammar:
             )
         if len(cells) < self._width or any(cell != b'""' for cell in cells[self._width :]):
             return at, (
-                f"expected {self._width} cells as in the header, found {len(cells)}. Put quotation "
-                f"marks around a cell that holds {self._delimiter.decode()!r} or a line break."
+                f"expected {self._width} cells, one for each name in the header, found "
+                f"{len(cells)}. Correct the row or the header. A cell that holds "
+                f"{self._delimiter.decode()!r} or a line break needs quotation marks, with no "
+                "space before them."
             )
         return at, self._delimiter.join(cells[: self._width])
 
@@ -124,7 +139,7 @@ def delimited_chunks(blocks: Iterable[bytes], blank: Chunk, header: Header) -> I
         if data and not fault and not (fault := _not_text(data)):
             held.append(data)
             numbers.append(number)
-        if held and (fault or not row):
+        if held and not row:
             yield chunk(
                 _parsed(held, schema, header.delimiter), numbers, stored=sum(map(len, held))
             )

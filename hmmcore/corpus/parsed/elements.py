@@ -21,9 +21,10 @@ _BLOCKS = _PROSE | _names(
     "text doc body div lg sp speaker stage list item li ul ol dt dd table row tr cell td th note "
     "footnote figure section chapter blockquote"
 )
-_INLINE = _names("hi emph em strong i b u sub sup span w c pc lb br pb")
+_INLINE = _names("hi emph em strong i b sub sup span w c pc lb br pb supplied unclear ex")
 # These, and the children of the next, part the words on their two sides.
-_SPACED, _ALTERNATIVES = _names("lb br w"), _names("choice subst app")
+_SPACED, _ALTERNATIVES = _names("lb br w fw space desc"), _names("choice subst app")
+_CODE = ("script", "style")
 _BLANK_LINE = re.compile(r"\n[ \t]*\n\s*")
 
 
@@ -79,6 +80,11 @@ def _within(element: Element | None) -> Within:
     return element.within if element else Within()
 
 
+def _are_apart(first: Element | None, second: Element) -> bool:
+    """Two that touch are two words, as a forename and a surname are, unless one is only a style."""
+    return first is not None and first.has_text and _INLINE.isdisjoint((first.kind, second.kind))
+
+
 def _escaped(value: str) -> str:
     value = escape(value, quote=False).replace('"', "&quot;")
     return (
@@ -108,6 +114,8 @@ class _Prose:
         self._joining = True
         while self.data[-1:].isspace() and not self.data.endswith(BETWEEN_TEXTS):
             self.data.pop()
+        if self.data.endswith(b"-") and not self._keeps_lines:
+            self.data += b"\n"  # The splitter knows whether the hyphen belongs to the word.
 
     def end_block(self) -> None:
         if self.data and not self.data.endswith(BETWEEN_TEXTS):
@@ -119,10 +127,11 @@ def laid_out(
 ) -> tuple[bytes, list[Mark]]:
     """`outer` is the element that is open before the events. All that stay open are blocks."""
     prose, starts = _Prose(keeps_lines), list[int]()
+    closed: Element | None = None
     marks = [Mark(0, "", False, None, _within(outer))]
     for before, event, after in zip([None, *events], events, [*events[1:], ""], strict=False):
         if isinstance(event, str):
-            prose.add(event, _within(outer))
+            prose.add("" if outer and outer.kind in _CODE else event, _within(outer))
         elif event is not None:
             event.settle()
             outer, is_empty = event, after is None
@@ -130,7 +139,7 @@ def laid_out(
                 prose.end_block()
             elif event.joins:
                 prose.join()
-            elif event.is_spaced:
+            elif event.is_spaced or (before is None and _are_apart(closed, event)):
                 prose.data += b" "
             if event.is_inline and not is_empty:
                 starts.append(len(marks))
@@ -139,12 +148,14 @@ def laid_out(
                 within = _within(event.parent)
             marks.append(Mark(len(prose.data), event.start_tag(is_empty), False, None, within))
         elif outer is not None:
-            element, outer = outer, outer.parent
+            element = closed = outer
+            outer = outer.parent
             if before is element:
                 continue
             if element.is_inline:
                 start = starts.pop()
                 marks[start] = marks[start]._replace(end=len(marks))
+                prose.data += b" " * element.is_spaced
             else:
                 prose.end_block()
             within = None if element.is_inline else _within(outer)

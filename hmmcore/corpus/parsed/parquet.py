@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain
 from typing import BinaryIO
 
 import numpy as np
@@ -14,19 +14,25 @@ from hmmcore.corpus.chunk import Chunk
 from hmmcore.corpus.parsed.rows import RowChunk
 from hmmcore.errors import InputError
 from hmmcore.formats.base import Rows
-from hmmcore.formats.tables.arrays import row_sizes
+from hmmcore.formats.tables.arrays import parts_of, row_sizes
 
 _BUFFER = 1 << 20
-_MOST_ROWS = 1 << 14
+# Rows may turn long at any point, so few are read at a time.
+_FIRST_ROWS, _MOST_ROWS = 16, 512
 
 
 @contextmanager
 def _opened(file: BinaryIO, name: str) -> Iterator[pq.ParquetFile]:
-    """It reads a page at a time, so a row group's size does not set the memory."""
+    """It reads a page at a time, so a row group's size does not set the memory.
+
+    In nanoseconds, Spark's times would wrap around past the year 2262.
+    """
     if not file.seekable():
         raise InputError(f"{name}: Parquet cannot be read from a pipe. Save it to a file.")
     try:
-        yield pq.ParquetFile(file, buffer_size=_BUFFER, pre_buffer=False)
+        yield pq.ParquetFile(
+            file, buffer_size=_BUFFER, pre_buffer=False, coerce_int96_timestamp_unit="us"
+        )
     except (pa.ArrowException, OSError) as error:
         if getattr(error, "errno", None) or isinstance(error, MemoryError):
             raise
@@ -64,27 +70,39 @@ def parquet_chunks(
             if start <= starts[n] and (stop is None or starts[n] < stop)
         ]
         row = sum(counts[: own[0]]) if own else 0
-        for group in own:
-            per_row = (starts[group + 1] - starts[group]) / max(counts[group], 1)
-            for table in _tables(parquet, group, size):
-                yield _chunk(blank, table, row, int(per_row * len(table)))
-                row += len(table)
-        if not any(counts[group] for group in own):
+        rows = sum(counts[group] for group in own)
+        per_row = sum(starts[group + 1] - starts[group] for group in own) / max(rows, 1)
+        for table in _joined(_reads(parquet, own, size), size):
+            for part in parts_of(row_sizes(table), 2 * size):
+                yield _chunk(blank, table[part], row + part.start, int(per_row * len(table[part])))
+            row += len(table)
+        if not rows:
             yield _chunk(blank, pa.RecordBatch.from_pylist([], parquet.schema_arrow), row, 0)
 
 
-def _tables(parquet: pq.ParquetFile, group: int, size: int) -> Iterator[pa.RecordBatch]:
-    """Of about `size` bytes. Encoded sizes say little, so each read goes by the one before."""
-    metadata = parquet.metadata.row_group(group)
-    count = min(max(size * metadata.num_rows // max(metadata.total_byte_size, 1), 1), 16)
-    for table in parquet.iter_batches(count, [group], use_threads=False):
-        sizes = row_sizes(table)
-        count = min(max(size * len(table) // int(sizes.sum()), 1), 64 * count, _MOST_ROWS)
-        parquet.reader.set_batch_size(count)
-        # Each row that is as long as a chunk stands alone.
-        turns = np.diff((sizes.cumsum() - sizes) // (2 * size)) > 0
-        cuts = np.flatnonzero(turns | (sizes[1:] > size) | (sizes[:-1] > size)) + 1
-        yield from (table[first:last] for first, last in pairwise([0, *cuts.tolist(), len(table)]))
+def _reads(parquet: pq.ParquetFile, groups: list[int], size: int) -> Iterator[pa.RecordBatch]:
+    """Of at most about `size` bytes. A repeated text is stored once, so each read counts too."""
+    for group in groups:
+        metadata = parquet.metadata.row_group(group)
+        most = min(size * metadata.num_rows // max(metadata.total_byte_size, 1), _MOST_ROWS)
+        for table in parquet.iter_batches(
+            max(min(most, _FIRST_ROWS), 1), [group], use_threads=False
+        ):
+            parquet.reader.set_batch_size(
+                max(min(most, size * len(table) // (table.nbytes + 1)), 1)
+            )
+            yield table
+
+
+def _joined(reads: Iterator[pa.RecordBatch], size: int) -> Iterator[pa.RecordBatch]:
+    held, total = [], 0
+    for table in chain(reads, [None]):
+        if table is not None:
+            held.append(table)
+            total += table.nbytes + len(table)
+        if held and (table is None or total >= size):
+            yield from pa.Table.from_batches(held).combine_chunks().to_batches()
+            held, total = [], 0
 
 
 def _chunk(blank: Chunk, table: pa.RecordBatch, row: int, stored: int) -> Chunk:

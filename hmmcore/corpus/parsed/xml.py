@@ -1,9 +1,10 @@
 """An XML file in chunks, through expat. Nothing outside the file is ever read."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from html import escape
-from html.entities import html5
+from html.entities import name2codepoint
 from itertools import chain
 from xml.parsers import expat
 
@@ -12,13 +13,18 @@ from hmmcore.corpus.chunk import Chunk, latest
 from hmmcore.corpus.parsed.elements import Element, Event, laid_out
 from hmmcore.errors import InputError
 from hmmcore.formats.parsing.faults import Fault, quoted
-from hmmcore.splitting.sections import WINDOW, forced_cuts
+from hmmcore.splitting.sections import WINDOW
 
 _DEEPEST = 1000
 # Entities may make a file this many times as long, and this many bytes longer still.
 _MOST_GROWTH, _SLACK = 10, 1 << 20
 # An element weighs as much as this many characters.
 _TAG = 64
+_HTML_DTD = "".join(
+    f'<!ENTITY {name} "&#{point};">' for name, point in name2codepoint.items() if point > 0x7F
+)
+_HTML = re.compile(rb"(?i)<!DOCTYPE html\s*>")
+_SENTENCE_END = re.compile(r"(?<=[^\W\d_]{5}[.!?])\s(?=\s*[A-Z])")
 _OWN_TEXT = ("text", "tei", "tei.2", "teicorpus")
 
 
@@ -42,7 +48,8 @@ class _Reader:
         self._events: list[Event] = []
         self._outer: Element | None = None
         self._open: Element | None = None
-        self._depth = self._weight = self._offset = self._grown = self._read = 0
+        self._depth = self._weight = self._offset = self._grown = self._read = self._texts = 0
+        self._shallowest, self._has_dtd = _DEEPEST, False
         self._before, self._wraps, self._line = b"", False, 1
         encoding = None if blank.options.encoding == "utf-8" else "utf-8"
         self._parser = parser = expat.ParserCreate(encoding)
@@ -50,9 +57,12 @@ class _Reader:
         parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
         parser.CharacterDataHandler, parser.SkippedEntityHandler = self._text, self._undeclared
         parser.ExternalEntityRefHandler = self._external
+        parser.SetParamEntityParsing(expat.XML_PARAM_ENTITY_PARSING_ALWAYS)
 
     def feed(self, block: bytes) -> None:
         """No bytes end the file."""
+        if not self._read and _HTML.search(block):
+            self._parser.UseForeignDTD(True)
         self._read += len(block)
         try:
             self._parser.Parse(block, not block)
@@ -86,9 +96,16 @@ class _Reader:
         if self._depth > _DEEPEST:
             raise self._error(f"elements lie more than {_DEEPEST:,} deep. Flatten them.")
         outer, element = self._open, Element(name, attributes, self._open)
+        if name == "text" and not attributes.keys() & {"id", "xml:id"}:
+            self._texts += 1  # Corpus tools tell texts apart by it.
+            attributes["id"] = self._blank.label + f"-{self._texts}" * (self._texts > 1)
+        if 2 * self._weight >= self._size:
+            self._shallowest = min(self._shallowest, self._depth)
         if outer and self._weight >= self._size:
             element.settle()
-            if (outer.is_block and not element.is_inline) or self._weight >= 4 * self._size:
+            # Text that is still to come may show a deeper one to be inline.
+            is_sure = element.is_block or self._depth == self._shallowest
+            if (is_sure and not element.is_inline) or self._weight >= 4 * self._size:
                 self._flush()
         self._grow(len(name) + sum(map(len, attributes.values())))
         self._weight += _TAG
@@ -104,28 +121,36 @@ class _Reader:
         assert self._open is not None
         self._open.has_text = self._open.has_text or not text.isspace()
         self._grow(len(text))
-        if self._weight >= 2 * self._size and len(text) >= WINDOW:
-            data = text.encode()
-            cut = (forced_cuts(data[:WINDOW]) or [data.find(b"\n") + 1])[0]
-            self._events.append(data[:cut].decode())
+        if self._weight >= 2 * self._size and (cut := self._cut_in(text)):
+            self._events.append(text[:cut])
             self._flush()
-            text = data[cut:].decode()
+            text = text[cut:]
         if self._events and isinstance(last := self._events[-1], str) and len(last) < WINDOW:
             text = last + text
             self._events.pop()
         self._events.append(text)
 
-    def _undeclared(self, name: str, is_parameter: bool) -> None:
-        """Its DTD is not read, but most such entities are HTML's."""
-        if not is_parameter:
-            if f"{name};" not in html5:
-                raise self._error(f"the entity {quoted(name)} is not in this file. Write it out.")
-            self._text(html5[f"{name};"])
+    def _cut_in(self, text: str) -> int:
+        """At a sentence's end, and failing that anywhere. 0 if it can wait."""
+        if found := _SENTENCE_END.search(text):
+            return found.end()
+        return (text.find(" ") + 1 or len(text)) * (self._weight >= 3 * self._size)
 
-    def _external(self, context: str, base: str | None, address: str | None, _: str | None) -> int:
-        raise self._error(
-            f"{quoted(address or '')} is another file, and is not read. Write it out."
+    def _undeclared(self, name: str, is_parameter: bool) -> None:
+        if not is_parameter:
+            raise self._error(f"the entity {quoted(name)} is not in this file. Write it out.")
+
+    def _external(self, context: str | None, _: object, address: str | None, __: object) -> int:
+        """A DTD is not read, but most declare HTML's entities, so those stand in for it."""
+        if context is not None:
+            raise self._error(
+                f"{quoted(address or '')} is another file, and is not read. Write it out."
+            )
+        self._parser.ExternalEntityParserCreate(None, "utf-8").Parse(
+            _HTML_DTD * (not self._has_dtd), True
         )
+        self._has_dtd = True
+        return 1
 
     def _flush(self) -> None:
         if self._open:
@@ -143,6 +168,7 @@ class _Reader:
         self.ready.append(XmlChunk.like(blank, **own, content=marks, is_last=is_last))
         self._offset, self._before = self._offset + len(data), latest(self._before, data)
         self._events, self._outer, self._weight = [], self._open, 0
+        self._shallowest = _DEEPEST
         self._line = self._parser.CurrentLineNumber
 
 

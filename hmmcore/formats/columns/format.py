@@ -185,7 +185,8 @@ class Columns(PlainFormat):
             remedy += f", or `tag_column={tag + 1}` if the column holds tags of another set"
         if " " in cell:
             remedy = (
-                f"that column alone, as a .txt file, if it is the text to tag. Or pass {remedy}"
+                "that column alone, as a .txt file, if it is the text to tag, or `format='tsv'` "
+                f"and `field` with its heading. Or pass {remedy}"
             )
         elif "\t" not in row.text:
             remedy += ". If it is part of the word, use tabs between the columns"

@@ -175,7 +175,7 @@ class Records:
 
     def _split(self, texts: list[bytes]) -> tuple[Batch, Places]:
         try:
-            per_line, strict = self.source.options.sentence_per_line, self.source.offset == 0
+            per_line, strict = self.source.options.sentence_per_line, self.source.is_start
             return self.source.splitter().split_each(Texts.of(texts), per_line, strict)
         except UnsegmentedError as error:
             raise FileFault(int(self._line_starts()[self.lines[error.text]]), str(error)) from None

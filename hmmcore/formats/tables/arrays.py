@@ -1,5 +1,7 @@
 """Between Arrow's buffers and ours, with no Python string on the way."""
 
+from collections.abc import Iterator
+from itertools import pairwise, starmap
 from typing import Any
 
 import numpy as np
@@ -26,6 +28,10 @@ def is_list(kind: pa.DataType) -> bool:
     return isinstance(kind, pa.ListType | pa.LargeListType)
 
 
+def has_strings(kind: pa.DataType) -> bool:
+    return is_list(kind) and is_text(kind.value_type)
+
+
 def as_bytes(values: pa.Array) -> pa.Array:
     """From any kind of strings, with nulls as empty ones. Raises ArrowInvalid if not UTF-8."""
     if pa.types.is_dictionary(values.type):
@@ -47,6 +53,13 @@ def row_sizes(table: pa.RecordBatch) -> I64:
         else:
             sizes += column.nbytes // max(len(table), 1)
     return sizes
+
+
+def parts_of(sizes: I64, size: int) -> Iterator[slice]:
+    """Runs of rows of about that size. One that is longer stands alone."""
+    turns = np.diff((sizes.cumsum() - sizes) // size) > 0
+    cuts = np.flatnonzero(turns | (sizes[1:] > size)) + 1
+    return starmap(slice, pairwise([0, *cuts.tolist(), len(sizes)]))
 
 
 def _contents(values: pa.Array) -> tuple[bytes, I64]:

@@ -1,7 +1,8 @@
 """The header row of a CSV or TSV file, below any title, and the delimiter that it shows."""
 
 import csv
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -29,31 +30,34 @@ def column_called(wanted: str, names: Sequence[str]) -> str | None:
     return wanted if wanted in names else alike[0] if len(alike) == 1 else None
 
 
-def _cells(row: Row, delimiter: str) -> list[str]:
-    text = row.text.replace("\r", " ").replace("\0", "")
-    return [
-        cell.strip()
-        for cell in next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
-    ]
+def _headers(rows: list[Row], wanted: str, delimiter: str) -> Iterator[tuple[int, int, list[str]]]:
+    """Each row that names the column: its number, that of its last line, and its cells."""
+    lines = (row.text.replace("\r", " ").replace("\0", "") + "\n" for row in rows)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    above = 0
+    for number, cells in enumerate(reader, 1):
+        filled = sum(map(bool, cells))
+        # Right below a row as full as itself, it is a row of data that happens to say `text`.
+        if column_called(wanted, cells) and not 1 < filled <= above:
+            yield number, reader.line_num, [cell.strip() for cell in cells]
+        above = len(cells) if filled > 1 and 2 * filled > len(cells) else 0
 
 
 def find_header(head: Head, delimiters: str) -> Header | None:
-    """The first row that names the text's column."""
-    for number, row in enumerate(islice(rows_of(head.data), _MOST_ROWS), 1):
-        readings = [(_cells(row, each), each) for each in delimiters]
-        fitting = [each for each in readings if column_called(head.options.field or TEXT, each[0])]
-        if not fitting:
-            continue
-        names, delimiter = max(fitting, key=lambda each: len(each[0]))
-        # In a file of one column, commas are the text's own.
-        delimiter = delimiter if len(names) > 1 else "\t"
-        while not names[-1]:
-            names.pop()
-        if twice := next((name for name in names if name and names.count(name) > 1), None):
-            raise FileFault(row.offset, f"two columns are called {quoted(twice)}. Rename one.")
-        names = [name or f"column_{n}" for n, name in enumerate(names, 1)]
-        return Header(tuple(names), delimiter, head.data.index(b"\n", row.offset) + 1, number + 1)
-    return None
+    """The first row that names the text's column, with the delimiter that gives the most cells."""
+    rows, wanted = list(islice(rows_of(head.data), _MOST_ROWS)), head.options.field or TEXT
+    found = [(*each, mark) for mark in delimiters for each in _headers(rows, wanted, mark)]
+    if not found:
+        return None
+    number, lines, names, delimiter = min(found, key=lambda each: (each[1], -len(each[2])))
+    # In a file of one column, commas are the text's own.
+    delimiter, last = delimiter if len(names) > 1 else "\t", rows[lines - 1].offset
+    while not names[-1]:
+        names.pop()
+    names = [name or f"column_{n}" for n, name in enumerate(names, 1)]
+    if twice := next((name for name, uses in Counter(names).items() if uses > 1), None):
+        raise FileFault(last, f"two columns are called {quoted(twice)}. Rename one.")
+    return Header(tuple(names), delimiter, head.data.index(b"\n", last) + 1, number + 1)
 
 
 def no_header(head: Head) -> FileFault:
@@ -80,5 +84,5 @@ def has_text_column(head: Head) -> bool:
     ]
     cells = [cell for row in rows for cell in row.text.split("\t")[column : column + 1]]
     are_phrases = 2 * sum(" " in cell.strip() for cell in cells) > len(cells)
-    is_list = len(header.names) == 1 or is_header(Row(0, "\t".join(header.names)))
+    is_list = column == 0 or is_header(Row(0, "\t".join(header.names)))
     return are_phrases or (header.row == 2 and (head.options.field is not None or not is_list))

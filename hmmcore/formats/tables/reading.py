@@ -11,9 +11,16 @@ import pyarrow.compute as pc
 from hmmcore.formats.base import Documents, Parsed, Rows, Source
 from hmmcore.formats.options import TEXT, TOKENS
 from hmmcore.formats.parsing.faults import Fault, FileFault, quoted
-from hmmcore.formats.tables.arrays import as_bytes, is_list, is_text, strings_of, texts_of
+from hmmcore.formats.tables.arrays import (
+    as_bytes,
+    has_strings,
+    is_list,
+    is_text,
+    strings_of,
+    texts_of,
+)
 from hmmcore.formats.tables.header import column_called
-from hmmcore.formats.tables.writing import as_json_lines, with_results
+from hmmcore.formats.tables.writing import as_json_lines, origin_of, with_results
 from hmmcore.formats.writing.structure import ID, document_ids
 from hmmcore.kernels.compiled import I32, I64
 from hmmcore.splitting.splitter import UnsegmentedError
@@ -26,9 +33,9 @@ _UNWRITABLE = r"[\x00-\x1f]|^ | $"
 
 def untagged_rows(source: Source) -> Parsed:
     table = source.content.table
-    column = _content_of(source)
+    column = table[field := _content_of(source)]
     if of_texts := is_text(column.type):
-        per_line, strict = source.options.sentence_per_line, source.offset == 0
+        per_line, strict = source.options.sentence_per_line, source.is_start
         try:
             texts = texts_of(_checked(column, np.arange(len(column) + 1)))
             batch, places = source.splitter().split_each(texts, per_line, strict)
@@ -42,15 +49,15 @@ def untagged_rows(source: Source) -> Parsed:
     parsed = Parsed(batch, partial(_rows_of, places.firsts), {}, from_text, documents)
     fills = {"parquet": with_results, "jsonl": as_json_lines}
     return parsed._replace(
-        fills={name: partial(each, source, parsed) for name, each in fills.items()}
+        fills={name: partial(each, source, field, parsed) for name, each in fills.items()}
     )
 
 
 def gold_rows(source: Source) -> Parsed:
     table, keys = source.content.table, source.options.result_keys
-    words, name = _content_of(source), column_called(keys.tags, table.schema.names)
+    words, name = table[_content_of(source)], column_called(keys.tags, table.schema.names)
     tags = _named_labels(table, name) if name else None
-    if not is_list(words.type) or tags is None or not _has_strings(tags.type):
+    if not is_list(words.type) or tags is None or not has_strings(tags.type):
         raise FileFault(
             0,
             f"expected a list of words and a list of strings {keys.tags!r}, in "
@@ -64,27 +71,27 @@ def gold_rows(source: Source) -> Parsed:
     for layer in source.options.wanted_layers:
         key = keys.of_layer(layer)
         values = _named_labels(table, key) if key != name and key in table.schema.names else None
-        if values is not None and _has_strings(values.type):
+        if values is not None and has_strings(values.type):
             batch = _with_column(batch, layer, values)
     firsts = batch.sentences
     return Parsed(replace(batch, sentences=np.unique(firsts)), partial(_rows_of, firsts))
 
 
-def _has_strings(kind: pa.DataType) -> bool:
-    return is_list(kind) and is_text(kind.value_type)
-
-
 def _described(table: pa.RecordBatch) -> str:
-    return "the columns " + ", ".join(map(quoted, table.schema.names[:20]))
+    return "the columns " + ", ".join(
+        f"{quoted(each.name)} ({each.type})" for each in list(table.schema)[:20]
+    )
 
 
-def _content_of(source: Source) -> pa.Array:
-    """As in JSON Lines, a list `tokens` comes before a string `text`."""
+def _content_of(source: Source) -> str:
+    """A list `tokens` comes before a string `text`, unless an earlier run made it of a text."""
     table, field = source.content.table, source.options.field
-    for wanted, fits in ((field or TOKENS, _has_strings), (field or TEXT, is_text)):
+    if not (field or source.gold) and origin_of(table, TOKENS) in table.schema.names:
+        field = origin_of(table, TOKENS)
+    for wanted, fits in ((field or TOKENS, has_strings), (field or TEXT, is_text)):
         name = column_called(wanted, table.schema.names)
         if name and table.schema.names.count(name) == 1 and fits(table[name].type):
-            return table[name]
+            return name
     raise FileFault(
         0,
         f"expected one column {field or TEXT!r} of strings, or {field or TOKENS!r} of lists of "

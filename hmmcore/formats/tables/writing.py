@@ -6,16 +6,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hmmcore.formats.base import Parsed, Source
+from hmmcore.formats.jsonl.earlier import kept_apart
 from hmmcore.formats.jsonl.fields import record_fields
-from hmmcore.formats.options import TEXT, ResultKeys
+from hmmcore.formats.options import ResultKeys
 from hmmcore.formats.parsing.faults import FileFault
-from hmmcore.formats.tables.arrays import array_of, is_list, lists_of
+from hmmcore.formats.tables.arrays import array_of, has_strings, lists_of
 from hmmcore.formats.writing.rendering import Slices, render
 from hmmcore.formats.writing.structure import ID
 from hmmcore.kernels.compiled import I32
 from hmmcore.kernels.vocabulary import pack, spans_of
 from hmmcore.text.places import Places
 from hmmcore.text.results import Decoded, Strings
+
+_ORIGIN = b"tagbeam.field"
 
 
 def new_rows(source: Source, parsed: Parsed, found: Decoded) -> pa.RecordBatch:
@@ -30,25 +33,27 @@ def new_rows(source: Source, parsed: Parsed, found: Decoded) -> pa.RecordBatch:
     return pa.record_batch(columns)
 
 
-def with_results(source: Source, parsed: Parsed, found: Decoded) -> pa.RecordBatch:
+def with_results(source: Source, field: str, parsed: Parsed, found: Decoded) -> pa.RecordBatch:
     assert parsed.documents is not None
     keys, places = source.options.result_keys, parsed.documents.places
     columns = _results(keys, found, places.firsts)
     if parsed.from_text is not None:
         columns = _tokens(keys, parsed, places.firsts) | columns | _places(keys, places)
-    table = _without_results(source, parsed)
+    table = _without_results(source, field, parsed.from_text is not None)
     for name, values in columns.items():
-        table = table.append_column(name, values)
+        table = table.append_column(pa.field(name, values.type, metadata={_ORIGIN: field}), values)
     return table
 
 
-def as_json_lines(source: Source, parsed: Parsed, found: Decoded) -> bytes:
+def as_json_lines(source: Source, field: str, parsed: Parsed, found: Decoded) -> bytes:
     assert parsed.documents is not None
-    table = _without_results(source, parsed)
+    table = _without_results(source, field, parsed.from_text is not None)
     # Python's dates and times hold less than Arrow's.
     columns = [each.cast(pa.string()) if _is_time(each.type) else each for each in table.columns]
     encode = msgspec.json.Encoder(enc_hook=str).encode
     try:
+        if len(set(table.schema.names)) < len(columns):
+            raise ValueError("two have one name")
         rows = pa.record_batch(columns, table.schema.names).to_pylist()
         objects = pack(msgspec.json.format(encode(row), indent=0)[:-1] for row in rows)
     except (TypeError, ValueError) as error:
@@ -87,35 +92,34 @@ def _places(keys: ResultKeys, places: Places) -> dict[str, pa.Array]:
     }
 
 
-def _without_results(source: Source, parsed: Parsed) -> pa.RecordBatch:
-    """The table, less what an earlier run wrote. Anything else under a result's name is refused."""
+def origin_of(table: pa.RecordBatch, name: str) -> str | None:
+    """For a column that an earlier run wrote, the one that it tagged."""
+    marks = table.schema.field(name).metadata if table.schema.names.count(name) == 1 else None
+    return marks[_ORIGIN].decode() if marks and _ORIGIN in marks else None
+
+
+def _without_results(source: Source, field: str, of_texts: bool) -> pa.RecordBatch:
+    """The table, less an earlier run's results for `field`, or the tags that its words have."""
     table, keys = source.content.table, source.options.result_keys
-    names, of_texts = table.schema.names, parsed.from_text is not None
     written = {keys.tags, *source.writing.extra_keys(source.options), *keys.of_texts * of_texts}
-    if written.isdisjoint(names):
-        return table
-    words = keys.tokens if of_texts or not source.options.field else source.options.field
-    aligned = {name for name in names if words in names and _lines_up(table[name], table[words])}
-    ours = {name for name in aligned if not pa.types.is_integer(table[name].type.value_type)}
-    if of_texts:
-        ours = ours | {keys.sentence_starts} if {keys.tags, keys.offsets} <= ours else set()
-    if taken := sorted(written.intersection(names) - ours):
-        prefix = f"{source.options.field or TEXT}_"
-        raise FileFault(
-            0,
-            f"the column {taken[0]!r} holds something else than an earlier result, and tagging "
-            f"would overwrite it. Pass `tags_field='{prefix}*'` to give the results other names.",
-        )
-    extras = {keys.confidences, keys.unknown}
+    origins = field, origin_of(table, field) or field
+    ours = {name for name in keys if name != field and origin_of(table, name) in origins}
     # New words would no longer fit the old words' other results.
-    stale = ours.intersection(keys) if of_texts else extras if extras <= ours else set()
-    return table.drop_columns([name for name in names if name in written | stale])
-
-
-def _lines_up(values: pa.Array, words: pa.Array) -> bool:
-    if not (is_list(values.type) and is_list(words.type)):
-        return False
-    return (
-        pc.all(pc.equal(pc.list_value_length(values), pc.list_value_length(words))).as_py()
-        is not False
+    stale = ours if of_texts else ours.intersection(keys.extras)
+    for name in written.intersection(table.schema.names) - ours:
+        if of_texts or name in keys.extras or not _lines_up(table, name, field):
+            raise FileFault(
+                0,
+                f"the column {name!r} holds something else than an earlier result for {field!r}, "
+                f"and tagging would overwrite it. Pass {kept_apart(field, keys)}.",
+            )
+    return table.select(
+        [n for n, name in enumerate(table.schema.names) if name not in written | stale]
     )
+
+
+def _lines_up(table: pa.RecordBatch, name: str, words: str) -> bool:
+    if table.schema.names.count(name) > 1 or not has_strings(table[name].type):
+        return False
+    same = pc.equal(pc.list_value_length(table[name]), pc.list_value_length(table[words]))
+    return pc.all(same).as_py() is not False

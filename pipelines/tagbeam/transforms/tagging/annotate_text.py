@@ -9,7 +9,7 @@ import apache_beam as beam
 import numpy as np
 
 from hmmcore.documents.document import Document
-from hmmcore.splitting.splitter import encoded
+from hmmcore.splitting.splitter import encoded, text_or_empty
 from hmmcore.tagging.tagger import Tagger
 from hmmcore.text.places import SENTENCE, Texts
 from hmmcore.text.results import Tally
@@ -36,7 +36,7 @@ beam.coders.registry.register_coder(Document, DocumentCoder)
 
 
 def _annotate(texts: Sequence[str | None], tagger: Tagger, **how: Any) -> list[Document]:
-    given = ["" if text is None else text for text in texts]
+    given = list(map(text_or_empty, texts))
     words = tagger.annotations(Texts.of(list(map(encoded, given))), **how)
     sentences = int(np.count_nonzero(words.places.opens & SENTENCE))
     metrics.report(Tally(len(words.known), sentences, int(np.count_nonzero(~words.known))))

@@ -46,7 +46,7 @@ def test_a_column_is_found_in_any_case_or_named():
     assert records("x.tsv", "n\tbody\n1\ta\n", field="body")[0]["tokens"] == ["a"]
     assert records("x.csv", "text\nYes, it is.\n")[0]["text"] == "Yes, it is."
     with pytest.raises(InputError, match=r"no header row names a column 'text'.*`field`"):
-        tagged("x.csv", "n,body\n1,a\n")
+        tagged("x.csv", "n,body,type\n1,a,text\n")
     with pytest.raises(InputError, match=r"columns 'body'.*`field`"):
         tagged("x.parquet", parquet_of({"body": ["a"]}))
 
@@ -170,3 +170,32 @@ def test_conllu_from_documents_names_them_and_their_paragraphs():
     assert comments("x.jsonl", '{"id": 7, "text": "Go."}\n{"tokens": ["a"]}') == [
         *("newdoc id = 7", "newpar", "sent_id = x-0", "sent_id = x-25")
     ]
+
+
+def test_a_second_field_keeps_the_first_ones_results():
+    once = tagged("x.parquet", parquet_of({"title": ["a"], "body": ["b"]}), field="title")
+    with pytest.raises(InputError, match=r"`tags_field='body_\*'`"):
+        tagged("x.parquet", once, field="body")
+    table = {"tokens": [["a"]], "tags": [["X"]], "confidences": [[0.5]], "unknown": [["x"]]}
+    assert table_of(tagged("x.parquet", parquet_of(table)))["unknown"].to_pylist() == [["x"]]
+
+
+def test_one_foreign_row_stops_nothing_however_the_rows_are_grouped():
+    texts = ["我爱北京天安门我爱北京天安门", *["Dogs bark."] * 9]
+    assert len(table_of(tagged("x.parquet", parquet_of({"text": texts}, row_group_size=1)))) == 10
+
+
+def test_quotation_marks_invent_no_row_and_lose_none():
+    rejects = []
+    data = '"Date\nsent",text\n1,"He said "hi" to\nBob, and left\nat once"\n2,""""\n'
+    (record,) = records("x.csv", data, rejects=rejects)
+    assert (record["Date\nsent"], record["text"], [each.line for each in rejects]) == (
+        "2",
+        '"',
+        [2],
+    )
+    assert len(records("x.tsv", 'n\ttext\n1\t"Hi he said\n2\tit is\n3\the is 6 ft 2"\n')) == 3
+
+
+def test_a_list_of_words_that_starts_with_text_is_no_table():
+    assert tagged("x.tsv", "Text\t_\nme\t_\n").count(b"\t") == 2

@@ -86,11 +86,18 @@ def test_it_reads_back_and_a_vertical_file_keeps_its_elements(read):
             "<d><e>The</e> dog\n\nran</d>",
             "<d> <p> <s> <e> The </e> dog </s> </p> <p> <s> ran </s> </p> </d>",
         ),
+        ("<p><w>a</w>b</p>", "<p> <s> <w> a </w> b </s> </p>"),
+        ("<u>so</u><u>yes</u>", "<u> <p> <s> so </s> </p> </u> <u> <p> <s> yes </s> </p> </u>"),
+        ("<p>to <a>Jo</a><z>Li</z></p>", "<p> <s> to <a> Jo </a> <z> Li </z> </s> </p>"),
+        (
+            "<p>zor-<lb break='no'/>bles<style>x</style></p>",
+            '<p> <lb break="no"/> <s> zorbles </s> <style> </style> </p>',
+        ),
         ("<p><![CDATA[<]]> caf&#233;<!-- no --></p>", "<p> <s> &lt; café </s> </p>"),
     ],
 )
 def test_inline_elements_break_nothing_and_blocks_end_a_sentence(xml, expected):
-    assert outline("x.xml", f"<text>{xml}</text>") == f"<text> {expected} </text>"
+    assert outline("x.xml", f"<text>{xml}</text>") == f'<text id="x"> {expected} </text>'
 
 
 def elements(children):
@@ -120,6 +127,15 @@ def test_any_xml_stays_well_formed_with_its_text_and_elements(xml, size):
 def test_a_long_text_with_no_elements_is_cut_into_chunks():
     xml = "<d><hi>" + "Dogs are extraordinary. " * 9000 + "</hi></d>"
     assert len(list(ElementTree.fromstring(tagged("x.xml", xml, size=9999)).iter("s"))) == 9000
+
+
+def test_chunks_end_where_no_later_text_can_make_an_element_inline():
+    xml = "<d>" + "<r><n>Jo</n> <n>Smith</n> walked.</r>" * 300 + "</d>"
+    assert tagged("x.xml", xml, size=999) == tagged("x.xml", xml)
+
+
+def test_an_attribute_may_have_an_entity_of_html():
+    assert '<p n="é">' in outline("x.xml", '<!DOCTYPE html><p n="&eacute;">a</p>')
 
 
 def test_xml_is_read_in_the_encoding_that_it_declares_and_converts():
