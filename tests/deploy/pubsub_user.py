@@ -16,7 +16,7 @@ import hmmcore
 from tagbeam.registry.pointer import POINTER, Pointer
 
 EXAMPLE = Path(__file__).parents[2] / "examples/pubsub_stream.py"
-TOPICS, SUBSCRIPTIONS = "projects/test/topics/", "projects/test/subscriptions/"
+TOPICS, SUBSCRIPTIONS = "projects/tagbeam-test/topics/", "projects/tagbeam-test/subscriptions/"
 folder = Path(sys.argv[2])
 
 
