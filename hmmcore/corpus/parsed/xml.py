@@ -24,6 +24,8 @@ _HTML_DTD = "".join(
     f'<!ENTITY {name} "&#{point};">' for name, point in name2codepoint.items() if point > 0x7F
 )
 _HTML = re.compile(rb"(?i)<!DOCTYPE html\s*>")
+_REFERENCE = re.compile(rb"&([\w.:-]+);")
+_START_TAG = re.compile(rb"""<(?:[^>"']++|"[^"]*+"|'[^']*+')*+>""")
 _SENTENCE_END = re.compile(r"(?<=[^\W\d_]{5}[.!?])\s(?=\s*[A-Z])")
 _OWN_TEXT = ("text", "tei", "tei.2", "teicorpus")
 
@@ -49,6 +51,8 @@ class _Reader:
         self._outer: Element | None = None
         self._open: Element | None = None
         self._depth = self._weight = self._offset = self._grown = self._read = self._texts = 0
+        self._declared = {b"amp", b"lt", b"gt", b"quot", b"apos"}
+        self._named, self._last = set[bytes](), b""
         self._shallowest, self._has_dtd = _DEEPEST, False
         self._before, self._wraps, self._line = b"", False, 1
         encoding = None if blank.options.encoding == "utf-8" else "utf-8"
@@ -56,6 +60,7 @@ class _Reader:
         parser.buffer_text, parser.buffer_size = True, 4 * WINDOW
         parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
         parser.CharacterDataHandler, parser.SkippedEntityHandler = self._text, self._undeclared
+        parser.EntityDeclHandler = lambda name, *_: self._declared.add(name.encode())
         parser.ExternalEntityRefHandler = self._external
         parser.SetParamEntityParsing(expat.XML_PARAM_ENTITY_PARSING_ALWAYS)
 
@@ -64,6 +69,8 @@ class _Reader:
         if not self._read and _HTML.search(block):
             self._parser.UseForeignDTD(True)
         self._read += len(block)
+        self._named = set(_REFERENCE.findall(self._last + block)) - self._declared
+        self._last = block[-WINDOW:]
         try:
             self._parser.Parse(block, not block)
         except InputError:
@@ -96,6 +103,8 @@ class _Reader:
         if self._depth > _DEEPEST:
             raise self._error(f"elements lie more than {_DEEPEST:,} deep. Flatten them.")
         outer, element = self._open, Element(name, attributes, self._open)
+        if attributes and self._has_dtd and self._named:
+            self._check_references()
         if name == "text" and not attributes.keys() & {"id", "xml:id"}:
             self._texts += 1  # Corpus tools tell texts apart by it.
             attributes["id"] = self._blank.label + f"-{self._texts}" * (self._texts > 1)
@@ -111,6 +120,14 @@ class _Reader:
         self._weight += _TAG
         self._events.append(element)
         self._open = element
+
+    def _check_references(self) -> None:
+        """Where a file has a DTD, expat drops an unknown entity from an attribute in silence."""
+        self._named -= self._declared
+        tag = _START_TAG.match(self._parser.GetInputContext() or b"") if self._named else None
+        for name in _REFERENCE.findall(tag[0]) if tag else ():
+            if name not in self._declared:
+                self._undeclared(name.decode(), False)
 
     def _end(self, name: str) -> None:
         assert self._open is not None

@@ -158,9 +158,10 @@ def test_xml_is_read_in_the_encoding_that_it_declares_and_converts():
             '<!DOCTYPE p [<!ENTITY e "' + "a " * 999 + '">]><p>' + "&e;" * 999 + "</p>",
             "1: its entities",
         ),
+        ('<!DOCTYPE p SYSTEM "x.dtd"><p n=">&own;">a</p>', "1: the entity 'own'"),
         ("<p>" * 1001, "1: elements lie more than"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_bad_xml_is_refused_with_its_line(xml, cause):
     with pytest.raises(InputError, match=rf"^x\.xml:{cause}"):
