@@ -182,9 +182,11 @@ def _read(
             if kind == _LINE_FEED:
                 blank = previous <= BREAK and _has_line_feed(data, offsets[count - 1], at)
                 kind = BREAK if per_line or blank else SPACE
-                if _may_wrap(text, count - 1):
+                if _may_wrap(text, count - 1, data, at):
                     code = WRAP
-                elif previous == SPACE and _may_wrap(text, count - 2):
+                elif previous == SPACE and _may_wrap(
+                    text, count - 2, data, item(offsets, count - 1)
+                ):
                     codes[count - 1] = WRAP
             elif kind == _NO_BREAK:
                 in_number = following < len(data) and 0x30 <= data[following] <= 0x39
@@ -226,8 +228,12 @@ def _has_line_feed(data: U8, start: int, end: int) -> bool:
 
 
 @inlined
-def _may_wrap(text: Characters, at: int) -> bool:
-    return is_unspaced(text.kinds[at]) | bool(text.codes[at] == _HYPHEN)
+def _may_wrap(text: Characters, at: int, data: U8, end: int) -> bool:
+    """For a character that ends at that byte, perhaps with a soft hyphen."""
+    is_soft = (
+        is_wordlike(text.kinds[at]) and end > 1 and data[end - 1] == 0xAD and data[end - 2] == 0xC2
+    )
+    return is_soft | is_unspaced(text.kinds[at]) | bool(text.codes[at] == _HYPHEN)
 
 
 @inlined

@@ -90,7 +90,7 @@ def without_broken_lines(batch: Batch, text: Characters, units: I32, wraps: I64)
     assert batch.tokens is not None
     places = wraps[units[units[:, START].searchsorted(wraps, "right") - 1, END] > wraps]
     owners = batch.tokens.spans[:, 0].searchsorted(text.offsets[places], "right") - 1
-    return batch.respelt(batch.tokens.words[owners], rf"[-‐‑][{INVISIBLE}]*{_WHITE_SPACE}+", "")
+    return batch.respelt(batch.tokens.words[owners], rf"[-‐‑\xad][{INVISIBLE}]*{_WHITE_SPACE}+", "")
 
 
 @inlined

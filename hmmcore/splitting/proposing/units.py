@@ -9,6 +9,7 @@ from hmmcore.splitting.characters import (
     LOWER,
     SPACE,
     UPPER,
+    WRAP,
     Characters,
     is_unspaced,
 )
@@ -64,7 +65,7 @@ def _plain_word(text: Characters, start: int) -> tuple[int, int]:
         state = extended(state, item(codes, end))
         end += 1
     closed = (item(kinds, end) <= BREAK) | letters & (item(codes, end) == COMMA)
-    closed &= end - start <= LONGEST
+    closed &= (end - start <= LONGEST) & (item(codes, end) != WRAP)
     if closed & (item(kinds, end) > BREAK):
         closed = item(kinds, end + 1) <= BREAK
     return closed * end, finished(state)

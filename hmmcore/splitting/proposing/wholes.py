@@ -125,20 +125,17 @@ def broken_word(text: Characters, habits: Habits, start: int) -> tuple[int, int]
     """The end and key of `commit-⏎tee`, or an end of 0. `well-⏎known` is two known words."""
     kinds, codes, _ = text
     hyphen = letters_end(kinds, start)
-    if hyphen == start or codes[hyphen] != _HYPHEN or codes[hyphen + 1] != WRAP:
+    rest = hyphen + 1 + (codes[hyphen] == _HYPHEN)  # A soft hyphen is no character of its own.
+    if hyphen == start or codes[rest - 1] != WRAP:
         return 0, 0
-    if (
-        kinds[hyphen + 1] == BREAK
-        or kinds[hyphen + 2] != kinds[hyphen - 1]
-        or kinds[hyphen - 1] == DIGIT
-    ):
+    if kinds[rest - 1] == BREAK or kinds[rest] != kinds[hyphen - 1] or kinds[rest] == DIGIT:
         return 0, 0
-    end, state = letters_end(kinds, hyphen + 2), 1
-    for at in range(start, min(end, start + LONGEST + 2)):
-        state = state if hyphen <= at < hyphen + 2 else extended(state, codes[at])
-    key = finished(state + max(end - start - 2 - LONGEST, 0))
+    end, state = letters_end(kinds, rest), 1
+    for at in range(start, min(end, start + LONGEST + rest - hyphen)):
+        state = state if hyphen <= at < rest else extended(state, codes[at])
+    key = finished(state + max(end - start - (rest - hyphen) - LONGEST, 0))
     head = weight_of(habits, codes, start, hyphen) + weight_at(
         habits, head_key(codes, start, hyphen)
     )
-    apart = head > 0 and weight_of(habits, codes, hyphen + 2, end) > 0
+    apart = head > 0 and weight_of(habits, codes, rest, end) > 0
     return (end if weight_at(habits, key) > 0 or not apart else 0), key

@@ -48,6 +48,8 @@ def tags_of(tagger, text):
         ("See www.example.com/cats, too", "See www.example.com/cats , too"),
         ("It rose by .5 points.", "It rose by .5 points ."),
         ("The commit-\ntee is well-\nknown.", "The committee is well - known ."),
+        ("The commit\xad\r\ntee is well\xad\nknown.", "The committee is well\xad known ."),
+        ("He moved to Mich. in May.", "He moved to Mich . in May ."),
         ("Moss et al. found it.", "Moss et al . found it ."),
         ("See Fig. 4 for details.", "See Fig . 4 for details ."),
         ("See pp. 4-5 for details.", "See pp . 4 - 5 for details ."),

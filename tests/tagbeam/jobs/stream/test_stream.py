@@ -16,6 +16,7 @@ from tagbeam import storage
 from tagbeam.jobs.stream import stream as job
 from tagbeam.jobs.stream.watching import Watcher
 from tagbeam.runner.runner import Runner
+from tagging import parquet_of, table_of
 
 
 @pytest.fixture(autouse=True)
@@ -388,3 +389,14 @@ def test_private_text_stays_private(running, inbox, out, readable, monkeypatch):
     assert "secret" in note(out, "_rejects/bad.pos")["reason"]
     assert readable(out, "secret") == []
     assert readable(out, "public") == ["open.pos"]
+
+
+def test_tables_and_xml_are_tagged_as_they_arrive(running, inbox, out, registry):
+    registry.point_at(1)
+    (inbox / "a.parquet").write_bytes(parquet_of({"id": [7], "text": ["x"]}))
+    (inbox / "b.tsv").write_text("id\ttext\n7\tx\n")
+    (inbox / "c.xml").write_text("<p>x</p>")
+    assert running().tagged == 3
+    (row,) = table_of((out / "a.parquet").read_bytes()).to_pylist()
+    assert json.loads((out / "b.jsonl").read_bytes()) == row | {"id": "7"}
+    assert f"<s>\nx\t{row['tags'][0]}\n</s>" in (out / "c.vrt").read_text()
