@@ -20,7 +20,7 @@ _REACH = 512
 _STEP = 1 << 14
 # A record longer than this is passed on without the rest of the block that ends it.
 _LONG_RECORD = 1 << 17
-_EXCERPT = 1000
+EXCERPT = 1000
 
 #: Some bytes, and their offset in the file.
 Piece = tuple[int, bytes]
@@ -84,8 +84,8 @@ def whole_records(pieces: Iterable[Piece], end: RecordEnd) -> Iterator[Part]:
         held.clear()
         at = stop - len(data)
         if at == start and len(data) > MAX_RECORD:
-            yield Part(at, data[:_EXCERPT], Kind.TOO_LONG)
-            at, data = at + _EXCERPT, data[_EXCERPT:]
+            yield Part(at, data[:EXCERPT], Kind.TOO_LONG)
+            at, data = at + EXCERPT, data[EXCERPT:]
         if data:
             yield Part(at, data, Kind.WHOLE if at == start else Kind.PASSED_OVER)
 

@@ -112,18 +112,16 @@ def read_chunks(
     """
     label = label or label_of(name.rpartition("/")[2])
     suffix = suffix or _name_parts(name)[1].lower()
-    if (start > 0 or stop is not None) and not splittable(name, options):
+    part = Range(start, stop, size, open_file)
+    if part.is_partial and not splittable(name, options):
         raise ValueError(f"{name} can only be read whole")
     format = named_format(suffix, options, gold)
     if format is None and not gold:
         raise _no_format(name)
     with open_file() as file:
         blank = Chunk(name, b"", 0, 1, format or FORMATS["text"], options, gold, label=label)
-        chunks, read = (
-            _chunks(file, blank, format, suffix, Range(start, stop, size, open_file)),
-            start,
-        )
-        for number, chunk in enumerate(chunks):
+        read = start
+        for number, chunk in enumerate(_chunks(file, blank, format, suffix, part)):
             before, read = read, file.tell() if file.seekable() else chunk.offset + len(chunk.data)
             stored = chunk.stored if isinstance(format, Parquet) else max(read - before, 0)
             yield replace(chunk, stored=stored, is_first=number == 0)

@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
-from hmmcore.corpus.boundaries import MAX_RECORD, too_long
+from hmmcore.corpus.boundaries import EXCERPT, MAX_RECORD, too_long
 from hmmcore.corpus.chunk import Chunk, check_text
 from hmmcore.corpus.parsed.rows import RowChunk
 from hmmcore.formats.base import Rows
@@ -23,12 +23,11 @@ from hmmcore.formats.tables.header import Header
 _QUOTED = rb'"(?:[^"]++|"")*+"'
 # With both tabs and line breaks, it is likelier to be several rows and two stray marks.
 _QUOTED_BETWEEN_TABS = rb'"(?:(?:[^"\t]++|"")*+"|(?:[^"\n]++|"")*+")'
-_EXCERPT = 1000
 
 
 class _Grammar:
     def __init__(self, header: Header) -> None:
-        self._mark = mark = re.escape(header.delimiter.encode())
+        mark = re.escape(header.delimiter.encode())
         self._width, self._delimiter = len(header.names), header.delimiter.encode()
         quoted = _QUOTED_BETWEEN_TABS if self._delimiter == b"\t" else _QUOTED
         cell = rb'(?:%s|[^"%s\r\n][^%s\r\n]*+|)' % (quoted, mark, mark)
@@ -114,7 +113,7 @@ def _rows(blocks: Iterable[bytes], grammar: _Grammar) -> Iterator[tuple[bytes, s
             at = end
         text = text[at:]
         if len(text) > MAX_RECORD:
-            yield text[:_EXCERPT], too_long("row")
+            yield text[:EXCERPT], too_long("row")
             text, passing = b"", True
         yield None
 
@@ -140,9 +139,7 @@ def delimited_chunks(blocks: Iterable[bytes], blank: Chunk, header: Header) -> I
             held.append(data)
             numbers.append(number)
         if held and not row:
-            yield chunk(
-                _parsed(held, schema, header.delimiter), numbers, stored=sum(map(len, held))
-            )
+            yield chunk(_parsed(held, schema, header.delimiter), numbers)
             held, numbers = [], []
         if fault:
             yield chunk(nothing, [number], data=data, fault=fault)

@@ -41,8 +41,8 @@ def without_entities(data: bytes, cells: I32) -> tuple[bytes, I32]:
     return _respelt(Strings(data, cells), b"&", r"&#?\w{1,30};", meant)
 
 
-def with_entities(values: Strings, marks: bytes = b"&<>") -> Strings:
-    return _respelt(values, marks, f"[{marks.decode()}]", lambda found: html.escape(found[0]))
+def with_entities(values: Strings) -> Strings:
+    return _respelt(values, b"&<>", "[&<>]", lambda found: html.escape(found[0]))
 
 
 def _respelt(
