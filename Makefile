@@ -41,6 +41,7 @@ accuracy: install $(VENV)/peers-installed
 	$(BIN)/python benchmarks/case.py
 	$(BIN)/python benchmarks/splitting.py
 	$(BIN)/python benchmarks/layers.py
+	$(BIN)/python benchmarks/untagged.py
 
 clean:
 	deploy/cluster/cluster.sh stop

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from hmmcore.corpus.reading import read_chunks
 from hmmcore.formats import ReadOptions
-from hmmcore.splitting.running import running_text
+from hmmcore.splitting.given.running import running_text
 
 Tagged = list[list[tuple[str, str]]]
 

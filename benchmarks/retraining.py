@@ -1,10 +1,11 @@
 """Time a night that adds 1% to a counted corpus, beside a full training on the same files.
 
-    python benchmarks/retraining.py [--words 100M] [--files 365] [--runs 3]
+    python benchmarks/retraining.py [--words 100M] [--files 365] [--runs 3] [--untagged]
 
 Both are the whole command in a new process, with warm file and kernel caches. The corpus comes
 from synthetic.py, and takes about 1.1 GB of $TMPDIR for 100M words. The holdout is the dev file
-beside its source, since synthetic sentences recur.
+beside its source, since synthetic sentences recur. With --untagged it is raw text, and the source
+is the tagged corpus.
 """
 
 import argparse
@@ -13,12 +14,11 @@ import os
 import platform
 import shutil
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from processes import Cost, run
 from synthetic import Language, Statistics, add_source_option, amount, write_corpus
-
-_TARGET = 1 / 3
 
 
 def main() -> None:
@@ -28,6 +28,7 @@ def main() -> None:
     parser.add_argument("--words", type=amount, default="100M")
     parser.add_argument("--files", type=amount, default=365)
     parser.add_argument("--runs", type=amount, default=3, help="the best of this many is shown")
+    parser.add_argument("--untagged", action="store_true")
     add_source_option(parser)
     arguments = parser.parse_args()
     words, files = arguments.words, arguments.files
@@ -40,11 +41,15 @@ def main() -> None:
         corpus, counted, registry, model = (
             Path(folder, name) for name in ("corpus", "counted", "registry", "full.hmm")
         )
-        write_corpus(language, corpus, words, files=files, statistics=statistics)
+        write = partial(write_corpus, language, corpus, format="wordtag")
+        inputs = [corpus]
+        if arguments.untagged:
+            write, inputs = partial(write, format="text"), [arguments.source, "--untagged", corpus]
+        write(words, files=files, statistics=statistics)
         retrain = (
             "retrain",
             "--corpus",
-            corpus,
+            *inputs,
             "--holdout",
             gold,
             "--tolerance",
@@ -53,11 +58,11 @@ def main() -> None:
             "--registry",
         )
         first, _ = run(*retrain, counted)
-        added = write_corpus(language, corpus, words // 100, files=-(-files // 100), seed=1)
+        added = write(words // 100, files=-(-files // 100), seed=1)
         for _ in range(arguments.runs):
             shutil.copytree(counted, registry)
             os.sync()  # Or the night would wait for the copy to reach the disk.
-            full, _ = run("train", corpus, "-o", model)
+            full, _ = run("train", *inputs, "-o", model)
             night, output = run(*retrain, registry)
             idle, _ = run(*retrain, registry)
             if json.loads(output)["read"] != list(map(str, added)):
@@ -79,7 +84,7 @@ def main() -> None:
         print(f"| {name} | {cost.wall:.1f} | {cost.cpu:.1f} | {cost.peak_megabytes:.0f} |")
     full, night, _ = best.values()
     print(f"\nNight / full training: {night.wall / full.wall:.2f} by wall time, ", end="")
-    print(f"{night.cpu / full.cpu:.2f} by CPU time. The target is {_TARGET:.2f}.")
+    print(f"{night.cpu / full.cpu:.2f} by CPU time.")
 
 
 if __name__ == "__main__":

@@ -24,7 +24,7 @@ from corpora import read
 from hmmcore.kernels.compiled import F64, I32, I64, U8, kernel
 from hmmcore.kernels.vocabulary import Vocabulary, pack, spans_of
 
-SUFFIXES = {"wordtag": ".pos", "tokens": ".tok"}
+SUFFIXES = {"wordtag": ".pos", "tokens": ".tok", "text": ".txt"}
 
 _EXPONENT = 1.8
 _REDRAWN = 0.5

@@ -46,6 +46,12 @@ class Settings:
                     "Leave it out, or add `preset='paper'`."
                 )
 
+    def check_untagged(self) -> None:
+        if self.preset == "paper":
+            raise SettingsError(
+                "the paper's model cannot learn from `untagged` text. Use `preset='default'`."
+            )
+
     def _complete_paper(self) -> None:
         for name, value in _PAPER_DEFAULTS.items():
             if getattr(self, name) is None:

@@ -1,7 +1,8 @@
 """Retrain tagbeam every night, for Airflow 3. tagbeam needs no place in Airflow's environment.
 
-Set the Variables tagbeam_corpus, tagbeam_holdout and tagbeam_registry. Optional ones are
-tagbeam_command (its path) and tagbeam_options (anything more, such as a cluster runner's options).
+Set the Variables tagbeam_corpus, tagbeam_holdout and tagbeam_registry, and tagbeam_untagged for a
+feed of raw text. Optional ones are tagbeam_command (its path) and tagbeam_options (anything more,
+such as a cluster runner's options).
 """
 
 import json
@@ -29,6 +30,7 @@ def tagbeam_retrain():
         command = [Variable.get("tagbeam_command", "tagbeam"), "retrain", "--json"]
         for name in ("corpus", "holdout", "registry"):
             command += [f"--{name}", Variable.get(f"tagbeam_{name}")]
+        command += ["--untagged", Variable.get("tagbeam_untagged", "")]
         command += shlex.split(Variable.get("tagbeam_options", ""))
         result = subprocess.run(command, capture_output=True, text=True)
         print(result.stderr)

@@ -32,6 +32,7 @@ spec:
               command: [tagbeam, retrain] # The image's own entry point starts a Beam worker.
               args:
                 - --corpus=s3://my-bucket/tagged/*.conllu
+                - --untagged=s3://my-bucket/feed/ # Raw text. Files that were read may be deleted.
                 - --holdout=s3://my-bucket/gold.conllu
                 - --registry=s3://my-bucket/models
                 - --keep=30

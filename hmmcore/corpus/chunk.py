@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple, Self, TypeVar
 
 from hmmcore.errors import InputError
@@ -15,6 +16,7 @@ from hmmcore.formats.options import ReadOptions
 from hmmcore.formats.parsing.faults import Fault, FileFault
 from hmmcore.formats.parsing.scanning import lone_return
 from hmmcore.kernels.arrays import as_array
+from hmmcore.splitting.rough import RoughSplitter, seam
 from hmmcore.splitting.sections import forced_cuts
 from hmmcore.splitting.splitter import Splitter
 from hmmcore.text.batch import Batch
@@ -92,11 +94,25 @@ class Chunk:
         """`batch`, or with `reject` the batches around the bad records, which it is given."""
         return self.skipping(Chunk._batch, reject)
 
-    def _batch(self) -> Batch:
-        source = self.source(self.options, self.gold, Splitter.untrained)
+    def rough_batches(self, reject: Callable[[Reject], object] | None) -> Iterator[Batch]:
+        """The same for counting untagged text. A batch with no `source` repeats a few words."""
+        return chain.from_iterable(self.skipping(Chunk._rough_batches, reject))
+
+    def _rough_batches(self) -> list[Batch]:
+        batches = [self._batch(RoughSplitter)]
+        if self.before and self.format.record_end(self.options).is_prose:
+            batches.append(RoughSplitter().split(seam(self.before, self.data[:BEFORE])))
+        return batches
+
+    def _batch(
+        self, splitter: Callable[[], Splitter | RoughSplitter] = Splitter.untrained
+    ) -> Batch:
+        source = self.source(self.options, self.gold, splitter)
         return replace(self.format.read(source).batch, source=self.name)
 
-    def source(self, options: ReadOptions, gold: bool, splitter: Callable[[], Splitter]) -> Source:
+    def source(
+        self, options: ReadOptions, gold: bool, splitter: Callable[[], Splitter | RoughSplitter]
+    ) -> Source:
         if self.fault:
             raise Fault(0, self.fault)
         check_text(self.data)

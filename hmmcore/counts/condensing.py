@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from hmmcore.counts.counts import Counts, bucket_of
+from hmmcore.counts.sampling.surroundings import Surroundings
 from hmmcore.counts.table import (
     BETWEEN,
     CONTEXTS,
@@ -18,13 +19,17 @@ from hmmcore.counts.table import (
     Table,
 )
 from hmmcore.kernels.arrays import key_of
-from hmmcore.kernels.compiled import I64
+from hmmcore.kernels.compiled import F64, I64
 from hmmcore.text.spelling.letters import keys_of
 
 # In each of the 256 buckets, this many of the most frequent words keep their neighbours' counts,
 # and this many the wider contexts too.
 NEAR_WORDS = 256
 WIDE_WORDS = 32
+# This many keep their surroundings in untagged text, if they have enough different frames. That
+# keeps a rare, and perhaps private, word out of a model however often its one sentence is copied.
+UNTAGGED_WORDS = 512
+LEAST_FRAMES = 5
 
 
 def condense(counts: Counts) -> Counts:
@@ -33,6 +38,7 @@ def condense(counts: Counts) -> Counts:
     `counts` must be whole, or one complete part of `Counts.partition`. No rule here looks beyond a
     bucket, so the condensed parts add up to the condensed whole.
     """
+    counts = replace(counts, surroundings=_frequent(counts.surroundings))
     if CONTEXTS not in counts.tables:
         return counts
     contexts = counts.table(CONTEXTS)
@@ -63,9 +69,16 @@ def condense(counts: Counts) -> Counts:
     return replace(counts, tables=tables)
 
 
-def _ranks_in_buckets(folded: I64, totals: I64) -> I64:
+def _frequent(found: Surroundings) -> Surroundings:
+    frequencies = found.frequencies()
+    ranks = _ranks_in_buckets(keys_of(found.words).folded, frequencies)
+    kept = (frequencies >= LEAST_FRAMES) & (ranks < UNTAGGED_WORDS)
+    return found if kept.all() else found.parts([np.flatnonzero(kept)])[0]
+
+
+def _ranks_in_buckets(folded: I64, totals: I64 | F64) -> I64:
     buckets = bucket_of(folded)
-    order = np.lexsort((-totals, buckets))
+    order = np.lexsort((folded, -totals, buckets))
     ranks = np.empty(len(order), np.int64)
     ranks[order] = np.arange(len(order)) - np.searchsorted(buckets[order], buckets[order])
     return ranks

@@ -8,9 +8,10 @@ import numpy as np
 
 from hmmcore.counts.sampling.analyses import Analyses
 from hmmcore.counts.sampling.sample import Sample
+from hmmcore.counts.sampling.surroundings import Surroundings
 from hmmcore.counts.table import CONTEXTS, GAP, NO_COUNTS, ROW_SHIFT, WORDS, Shape, Table
 from hmmcore.errors import InputError
-from hmmcore.kernels.compiled import I64
+from hmmcore.kernels.compiled import I64, U8
 from hmmcore.kernels.vocabulary import END, Vocabulary, select
 from hmmcore.text.spelling.letters import keys_of
 from hmmcore.text.tagset import MAX_TAGS
@@ -46,6 +47,7 @@ class Counts:
         sources: by file, how many words have each tag. This is never stored.
         sample, analyses: of a treebank's sentences, and of the words that have other layers.
             These are stored apart, and are not negated.
+        surroundings: of the words of untagged text. The same holds for these.
     """
 
     words: bytes = b""
@@ -57,6 +59,7 @@ class Counts:
     sources: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
     sample: Sample = field(default_factory=Sample)
     analyses: Analyses = field(default_factory=Analyses)
+    surroundings: Surroundings = field(default_factory=Surroundings)
 
     def table(self, shape: Shape) -> Table:
         return self.tables.get(shape, NO_COUNTS)
@@ -67,7 +70,8 @@ class Counts:
 
     @property
     def entries(self) -> int:
-        return sum(len(table.keys) for table in self.tables.values()) + len(self.analyses.counts)
+        sampled = len(self.analyses.counts) + len(self.surroundings.keys)
+        return sum(len(table.keys) for table in self.tables.values()) + sampled
 
     @property
     def word_count(self) -> int:
@@ -106,6 +110,7 @@ class Counts:
             sources,
             Sample.merged(part.sample for part in parts),
             Analyses.merged(part.analyses for part in parts),
+            Surroundings.merged(part.surroundings for part in parts),
         )
 
     def negated(self) -> "Counts":
@@ -135,6 +140,7 @@ class Counts:
             self.sources,
             self.sample,
             self.analyses,
+            self.surroundings,
         )
 
     def renumbered_tables(self, words: I64, tags: I64) -> dict[Shape, Table]:
@@ -145,7 +151,7 @@ class Counts:
 
     def partition(self, count: int) -> list["Counts"]:
         """Parts of uncondensed counts. All casings of a word go to the same part."""
-        homes = (bucket_of(keys_of(self.words).folded) % count).astype(np.uint8)
+        homes = _homes(self.words, count)
         word_groups = _groups(homes, count)
         positions = np.empty(len(homes), np.int64)
         for words in word_groups:
@@ -161,14 +167,20 @@ class Counts:
             for packed, part in zip(select(self.words, word_groups), tables, strict=True)
         ]
         parts[0] = replace(self, words=parts[0].words, tables=parts[0].tables)
-        return parts
+        groups = _groups(_homes(self.surroundings.words, count), count)
+        shares = zip(parts, self.surroundings.parts(groups), strict=True)
+        return [replace(part, surroundings=share) for part, share in shares]
 
 
 def _added(first: Mapping[str, int], second: Mapping[str, int]) -> dict[str, int]:
     return {name: first.get(name, 0) + second.get(name, 0) for name in (*first, *second)}
 
 
-def _groups(homes: np.typing.NDArray[np.uint8], count: int) -> list[I64]:
+def _homes(words: bytes, count: int) -> U8:
+    return (bucket_of(keys_of(words).folded) % count).astype(np.uint8)
+
+
+def _groups(homes: U8, count: int) -> list[I64]:
     """The positions of each value of `homes`, in order."""
     ends = np.cumsum(np.bincount(homes, minlength=count))
     return np.split(np.argsort(homes, kind="stable"), ends[:-1])

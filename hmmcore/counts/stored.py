@@ -1,4 +1,4 @@
-"""The files of `Counts` that can be merged with those of later text: the counts, and the sample."""
+"""The files of `Counts` that can be merged with those of later text. Each holds some fields."""
 
 from typing import Any
 
@@ -7,9 +7,20 @@ import numpy as np
 from hmmcore.counts.counts import Counts
 from hmmcore.counts.sampling.analyses import Analyses
 from hmmcore.counts.sampling.sample import Sample
+from hmmcore.counts.sampling.surroundings import Surroundings
 from hmmcore.counts.table import CONTEXTS, COUNTED, Table
 from hmmcore.files.container import Container
-from hmmcore.files.schema import ARRAY, COMPRESSED, INT, TEXT, Kind, map_of, record, tuple_of
+from hmmcore.files.schema import (
+    ARRAY,
+    COMPRESSED,
+    INT,
+    RISING,
+    TEXT,
+    Kind,
+    map_of,
+    record,
+    tuple_of,
+)
 from hmmcore.kernels.vocabulary import END
 
 
@@ -51,6 +62,12 @@ SAMPLE_FORMAT = Container(
         analyses=record(Analyses, records=COMPRESSED, counts=ARRAY),
     ),
 )
+# The text may be gone, so these are never counted again.
+UNTAGGED_FORMAT = Container(
+    "surroundings",
+    "Restore it from a backup, or start afresh: run once with --forget-deleted and no --untagged.",
+    record(Counts, surroundings=record(Surroundings, words=COMPRESSED, keys=RISING)),
+)
 
 
 def pack_counts(counts: Counts) -> bytes:
@@ -65,6 +82,20 @@ def unpack_counts(data: bytes, name: str) -> Counts:
 def unpack_sample(data: bytes, name: str) -> Counts:
     """Counts that have only their sample and their analyses."""
     return SAMPLE_FORMAT.read(data, name, _checked_sample)
+
+
+def pack_untagged(counts: Counts) -> bytes:
+    return UNTAGGED_FORMAT.write(counts)
+
+
+def unpack_untagged(data: bytes, name: str) -> Counts:
+    """Counts that have only their surroundings."""
+    return UNTAGGED_FORMAT.read(data, name, _checked_untagged)
+
+
+def _checked_untagged(counts: Counts) -> Counts:
+    counts.surroundings.check()
+    return counts
 
 
 def _checked_sample(counts: Counts) -> Counts:

@@ -21,6 +21,7 @@ from hmmcore.estimation.splitting.fit import fit_splitting
 from hmmcore.estimation.words.caseless import fit_caseless
 from hmmcore.estimation.words.discarding import choose_words, guess_and_information, with_counts_of
 from hmmcore.estimation.words.endings import read_by_endings
+from hmmcore.estimation.words.guessing.vectors import vectors_of
 from hmmcore.estimation.words.lexicon import in_model_order, whole_lexicon, word_totals
 from hmmcore.kernels.compiled import I64
 from hmmcore.model.model import Model
@@ -60,7 +61,10 @@ class _Parts(NamedTuple):
 def estimate(counts: Counts, settings: Settings = _DEFAULTS) -> Model:
     """The model of these counts, condensed or not."""
     _require_tags(counts)
-    gathered, counts = counts, in_model_order(condense(counts))
+    if counts.surroundings.words:
+        settings.check_untagged()
+    gathered = condense(counts)
+    counts = in_model_order(gathered)
     words = counts.table(WORDS)
     tag_counts = np.append(np.bincount(words.tag, words.values), counts.sentences).astype(np.int64)
     bigrams = smooth_bigrams(counts.table(TRIGRAMS), tag_counts)
@@ -106,13 +110,16 @@ def _default_parts(
     counts: Counts, bigrams: Bigrams, lexicon: Lexicon, totals: I64, settings: Settings
 ) -> _Parts:
     keys = keys_of(counts.words)
+    vectors = vectors_of(counts.surroundings, lexicon, keys)
     # The two halves share nothing, and both mostly run without the GIL.
     with ThreadPoolExecutor(1) as pool:
-        guessing = pool.submit(guess_and_information, lexicon, keys, totals, len(counts.tags))
+        guessing = pool.submit(
+            guess_and_information, lexicon, keys, totals, len(counts.tags), vectors
+        )
         trigrams = smooth_trigrams(counts.table(TRIGRAMS), bigrams)
         _, first_casings, casings = np.unique(keys.folded, return_index=True, return_inverse=True)
         levels = smooth_context(counts.tables, first_casings[casings], keys, bigrams, trigrams)
-        caseless = fit_caseless(counts, settings)
+        caseless = fit_caseless(counts, settings, vectors)
     guess, information = guessing.result()
     with_counts, with_context = choose_words(
         information, levels.information(counts.word_count), settings.whole_words

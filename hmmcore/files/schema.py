@@ -26,6 +26,8 @@ BOOL, INT, FLOAT, TEXT, BYTES = (_plain(each, each) for each in (bool, int, floa
 ARRAY = _plain(np.ndarray, np.asarray)
 #: Bytes as an array, which the container compresses.
 COMPRESSED = Kind(lambda data: np.frombuffer(data, np.uint8), lambda it: ARRAY.read(it).tobytes())
+#: Sorted integers, as the steps between them, which compress better.
+RISING = Kind(lambda keys: np.diff(keys, prepend=0), lambda steps: ARRAY.read(steps).cumsum())
 #: For a value that its owner checks.
 AS_IT_IS = Kind(lambda value: value, lambda value: value)
 

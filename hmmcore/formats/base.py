@@ -10,6 +10,7 @@ import numpy as np
 from hmmcore.formats.options import ReadOptions, WriteOptions
 from hmmcore.formats.parsing.faults import Fault
 from hmmcore.kernels.compiled import I64, Bools
+from hmmcore.splitting.rough import RoughSplitter
 from hmmcore.splitting.splitter import Splitter
 from hmmcore.text.batch import Batch
 from hmmcore.text.places import Places
@@ -76,7 +77,7 @@ class Source(NamedTuple):
     offset: int
     options: ReadOptions
     gold: bool
-    splitter: Callable[[], Splitter]
+    splitter: Callable[[], Splitter | RoughSplitter]
     writing: WriteOptions = WriteOptions()
     upos_tags: bool = False
     is_last: bool = True

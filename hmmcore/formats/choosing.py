@@ -82,6 +82,7 @@ def recognise(name: str, head: str, options: ReadOptions) -> Format:
         raise InputError(
             f"{name}:1: neither the name nor the first lines show a tagged format. "
             "Pass `format='conllu'`, columns (tabs or spaces between them, "
-            "not commas or semicolons), wordtag or jsonl. Untagged text cannot be used here."
+            "not commas or semicolons), wordtag or jsonl. Untagged text cannot be used here, "
+            "but training takes it as `untagged`."
         )
     return fitting[0]

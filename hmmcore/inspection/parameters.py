@@ -31,6 +31,7 @@ def parameters_of(model: Model) -> dict[str, int]:
         "whole words' tags": len(model.lexicon.counts.values) - tag_list_entries(model),
         "endings' tags": len(model.endings.counts.values) if model.endings else 0,
         "guess weights": np.count_nonzero(model.guess.weights.values) if model.guess else 0,
+        "hints' tags": len(model.guess.hints.drops.values) if model.guess else 0,
         "word classes' contexts": _size(context.classes),
         "words' contexts": sum(map(_size, (context.neighbours, context.between, context.leading))),
         "word pairs": _size(context.pairs),

@@ -13,7 +13,7 @@ from hmmcore.inspection.parameters import whole_words
 from hmmcore.kernels.compiled import F32, U8, kernel
 from hmmcore.kernels.hashing import ABSENT, find
 from hmmcore.kernels.vocabulary import pack, unpack
-from hmmcore.model.guess import Scratch, guess_shares
+from hmmcore.model.guess import Scratch, guess_shares, hint_of
 from hmmcore.model.model import Model
 from hmmcore.model.rows import Rows
 from hmmcore.text.lists import batch_of
@@ -44,6 +44,7 @@ class Explanation(NamedTuple):
         ending: its last letters, in the paper.
         ending_counted: whether the model has counts for that ending.
         stand_in: the guess or, in the paper, the counts of its ending or else of the rarest words.
+        is_hinted: whether untagged text gave that guess.
         inside, opening: the result within a sentence, and as its first word.
     """
 
@@ -52,6 +53,7 @@ class Explanation(NamedTuple):
     ending: str | None
     ending_counted: bool
     stand_in: ByTag
+    is_hinted: bool
     inside: Reading
     opening: Reading
 
@@ -59,7 +61,8 @@ class Explanation(NamedTuple):
 @kernel
 def _record_shares(
     emissions: Emissions, scratch: Scratch, text: U8, guess: F32, inside: F32, opening: F32
-) -> None:
+) -> bool:
+    """Returns whether the word has a hint."""
     word = spell(text, 0, scratch.letters)
     word = as_read(emissions, text, word, find(emissions.finder, word.exact) != ABSENT, scratch)
     guess_shares(emissions.guesser, word, scratch)
@@ -71,6 +74,7 @@ def _record_shares(
     add_opening_shares(emissions, word, scratch)
     for tag in range(len(opening)):
         opening[tag] = scratch.shares[tag]
+    return hint_of(emissions.guesser, word) != ABSENT
 
 
 def explain(model: Model, word: str) -> Explanation:
@@ -80,12 +84,14 @@ def explain(model: Model, word: str) -> Explanation:
     packed = pack([spelled])
     guess, inside, opening = np.empty((3, len(model.tags)), np.float32)
     text = np.frombuffer(packed, np.uint8)
-    _record_shares(emissions, Scratch.new(len(model.tags)), text, guess, inside, opening)
+    is_hinted = _record_shares(
+        emissions, Scratch.new(len(model.tags)), text, guess, inside, opening
+    )
 
     words = unpack(model.lexicon.words)
     row = words.index(spelled) if spelled in words else None
     is_whole = row is not None and whole_words(model)[row]
-    ending, counted, stand_in = None, False, _by_tag(model, guess)
+    ending, counted, stand_in = None, False, _by_tag(model, guess / guess.sum())
     if model.endings is not None:
         length = model.endings.length
         (found,) = np.nonzero(model.endings.keys == ending_keys(packed, length))
@@ -98,6 +104,7 @@ def explain(model: Model, word: str) -> Explanation:
         ending,
         counted,
         stand_in,
+        is_hinted,
         _reading(model, inside, lattice, INSIDE),
         _reading(model, opening, lattice, OPENING),
     )

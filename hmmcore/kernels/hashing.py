@@ -5,7 +5,7 @@ Models store these hashes, so changing one changes the artifact's format.
 
 import numpy as np
 
-from hmmcore.kernels.compiled import I64, U8, inlined, int64, kernel
+from hmmcore.kernels.compiled import I32, I64, U8, inlined, int64, kernel
 from hmmcore.kernels.intrinsics import address_of, item, load_eight, pick, prefetch
 
 _ODD = 0x2545F4914F6CDD1D
@@ -108,4 +108,18 @@ def mixed(states: I64, values: I64) -> I64:
     """`mix`, element by element."""
     out = np.empty(len(states), np.int64)
     _mix_all(states, values, out)
+    return out
+
+
+@kernel
+def _find_all(index: I64, wanted: I64, out: I64) -> None:
+    for position in range(len(out)):
+        out[position] = find(index, wanted[position])
+
+
+def positions(keys: I32 | I64, wanted: I32 | I64) -> I64:
+    """Where each of the wanted first is among the keys, or ABSENT."""
+    own, asked = (mixed(np.zeros(len(each), "i8"), each.astype("i8")) for each in (keys, wanted))
+    out = np.empty(len(wanted), np.int64)
+    _find_all(index_of(own), asked, out)
     return out

@@ -1,22 +1,38 @@
-"""P(tag | spelling): applying the model's logistic regression to a word."""
+"""P(tag | spelling): a word's hint if it has one, and else the model's logistic regression."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from hmmcore.kernels.compiled import F32, I16, I64, U16, inlined
-from hmmcore.kernels.hashing import expect, find, index_of, mixed
+from hmmcore.kernels.arrays import as_array
+from hmmcore.kernels.compiled import F32, I16, I64, U8, U16, inlined, kernel
+from hmmcore.kernels.hashing import ABSENT, expect, find, index_of, mix, mixed
 from hmmcore.kernels.intrinsics import add_sixteen, address_of, item, prefetch, put
 from hmmcore.model.features import MAX_FEATURES, Relatives, feature_key, features_of
-from hmmcore.model.parts.tagging import BLOCK, Guess
+from hmmcore.model.parts.tagging import BLOCK, HINT_FLOOR, HINT_SHIFT, Guess, Hints
 from hmmcore.model.rows import Rows
-from hmmcore.text.spelling.letters import Letters, Spelling, mark_of
+from hmmcore.text.spelling.letters import Letters, Spelling, mark_of, spell
 
 # Marks a cell that another of the same feature follows.
 _MORE = 1 << 15
 _LEAST = np.float32(1e-20)
 _NO_WEIGHTS = Rows.empty(np.empty((0, BLOCK), np.int8))
 _NO_GUESS = Guess(np.empty(0, np.int32), _NO_WEIGHTS, 0.0, np.empty((0, 0), np.float32))
+
+
+class _HintFinder(NamedTuple):
+    """`Hints`, ready to be looked up. Hint h has the cells from `starts[h]`."""
+
+    finder: I64
+    starts: I64
+    tags: U16
+    drops: U8
+    weight: float
+
+    @classmethod
+    def of(cls, hints: Hints) -> "_HintFinder":
+        keys, drops, weight = hints
+        return cls(index_of(mixed(0 * keys, keys)), drops.starts(), *drops[1:], weight)
 
 
 class Guesser(NamedTuple):
@@ -36,6 +52,7 @@ class Guesser(NamedTuple):
     weights: np.typing.NDArray[np.int8]
     falloff: F32
     marks: F32
+    hints: _HintFinder
 
     @classmethod
     def of(cls, guess: Guess | None, relatives: Relatives, tags: int) -> "Guesser":
@@ -51,6 +68,7 @@ class Guesser(NamedTuple):
             np.concatenate([np.zeros((1, BLOCK), np.int8), guess.weights.values]),
             np.exp(-guess.step * np.arange(512)).astype(np.float32),
             guess.marks,
+            _HintFinder.of(guess.hints),
         )
 
 
@@ -80,9 +98,8 @@ def _keep_to(usual: F32, total: np.float32, shares: F32) -> np.float32:
 
 
 @inlined
-def guess_shares(guesser: Guesser, word: Spelling, scratch: Scratch) -> None:
-    """Set `scratch.shares` to P(tag | spelling)."""
-    features, sums, shares = scratch.features, scratch.sums, scratch.shares
+def _sum_weights(guesser: Guesser, word: Spelling, scratch: Scratch) -> None:
+    features, sums = scratch.features, scratch.sums
     count = features_of(word, scratch.letters, guesser.relatives, features)
     for number in range(count):
         put(features, number, feature_key(item(features, number)))
@@ -100,6 +117,30 @@ def guess_shares(guesser: Guesser, word: Spelling, scratch: Scratch) -> None:
             offset = item(guesser.offsets, cell)
             add_sixteen(sums, offset & _MORE - 1, guesser.weights, cell * BLOCK)
             cell += 1
+
+
+@inlined
+def _read_hint(hints: _HintFinder, hint: int, sums: I16) -> None:
+    for tag in range(len(sums)):
+        sums[tag] = 0
+    for cell in range(item(hints.starts, hint), item(hints.starts, hint + 1)):
+        put(sums, item(hints.tags, cell), HINT_FLOOR - item(hints.drops, cell))
+
+
+@inlined
+def hint_of(guesser: Guesser, word: Spelling) -> int:
+    """Its number among the hints, or ABSENT."""
+    return find(guesser.hints.finder, mix(0, word.exact >> HINT_SHIFT))
+
+
+@inlined
+def guess_shares(guesser: Guesser, word: Spelling, scratch: Scratch) -> None:
+    """Set `scratch.shares` to P(tag | spelling), times the occurrences that it counts for."""
+    sums, shares, hint = scratch.sums, scratch.shares, hint_of(guesser, word)
+    if hint == ABSENT:
+        _sum_weights(guesser, word, scratch)
+    else:
+        _read_hint(guesser.hints, hint, sums)
     best = sums[0]
     for tag in range(guesser.tags):
         best = max(best, sums[tag])
@@ -111,6 +152,26 @@ def guess_shares(guesser: Guesser, word: Spelling, scratch: Scratch) -> None:
     if len(guesser.marks):
         # NO_MARK is the last row, which only rules tags out.
         total = _keep_to(guesser.marks[mark], total if mark >= 0 else _LEAST, shares)
-    scale = np.float32(1) / total
+    scale = np.float32(1 if hint == ABSENT else guesser.hints.weight) / total
     for tag in range(guesser.tags):
         shares[tag] *= scale
+
+
+@kernel
+def _guess_cells(
+    guesser: Guesser, scratch: Scratch, text: U8, starts: I64, tags: U16, out: F32
+) -> None:
+    at = 0
+    for number in range(len(starts) - 1):
+        word = spell(text, at, scratch.letters)
+        guess_shares(guesser, word, scratch)
+        for cell in range(starts[number], starts[number + 1]):
+            out[cell] = scratch.shares[tags[cell]]
+        at = word.end + 1
+
+
+def guesses_of(guesser: Guesser, words: bytes, starts: I64, tags: U16) -> F32:
+    """`guess_shares` of some tags of packed words. Word w has the `tags` from `starts[w]`."""
+    out = np.empty(len(tags), np.float32)
+    _guess_cells(guesser, Scratch.new(guesser.tags), as_array(words), starts, tags, out)
+    return out

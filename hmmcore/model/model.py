@@ -91,6 +91,11 @@ class Model:
         others = self.layering.names if self.layering else ()
         return tuple(layer for layer in LAYERS if layer in others or layer == self.column)
 
+    @property
+    def hint_count(self) -> int:
+        """How many spellings have a guess from untagged text."""
+        return len(self.guess.hints.keys) if self.guess else 0
+
     def layers_among(
         self, names: str | Iterable[str], whose: str = "the model"
     ) -> tuple[Layer, ...]:

@@ -16,6 +16,7 @@ from hmmcore.files.schema import (
     COMPRESSED,
     FLOAT,
     INT,
+    RISING,
     TEXT,
     optional,
     record,
@@ -28,7 +29,8 @@ from hmmcore.settings import Settings
 _ROWS = record(Rows, sizes=ARRAY, columns=ARRAY, values=ARRAY)
 _BACKOFF = record(Backoff, keys=ARRAY, leftover=ARRAY, bonuses=_ROWS, weight=FLOAT)
 _LEXICON = record(tagging.Lexicon, words=COMPRESSED, usual=ARRAY, counts=_ROWS)
-_GUESS = record(tagging.Guess, features=ARRAY, weights=_ROWS, step=FLOAT, marks=ARRAY)
+_HINTS = record(tagging.Hints, keys=RISING, drops=_ROWS, weight=FLOAT)
+_GUESS = record(tagging.Guess, features=ARRAY, weights=_ROWS, step=FLOAT, marks=ARRAY, hints=_HINTS)
 _CLASSIFIER = record(splitting.Classifier, situations=ARRAY, weights=ARRAY, trust=INT)
 _SPLITTING = record(
     splitting.Splitting,
@@ -132,6 +134,7 @@ def _from_version_1(fields: dict[str, Any]) -> None:
     if fields["endings"] is None:
         fields["guess"]["step"], fields["transitions"]["final_weight"] = 1 / 16, 1.0
         fields["guess"]["marks"] = np.empty((0, len(counts)), np.float32)
+        fields["guess"]["hints"] = _HINTS.write(tagging.Hints.empty())
         log_priors = 0.9 * np.log(counts / counts.sum())
         scoring = {
             "opening_weight": 3.0,

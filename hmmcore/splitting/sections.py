@@ -45,15 +45,13 @@ _LIKELIEST_FIRST = [
 ]
 
 
-def forced_cuts(data: bytes, offset: int = 0) -> list[int]:
+def forced_cuts(data: bytes, offset: int = 0) -> Iterator[int]:
     """Those in `data`, which starts at this offset of its text. They are counted from its start."""
-    cuts = []
     for start in range(-offset % WINDOW, len(data) - WINDOW + 1, WINDOW):
         if not _BLANK_LINE.search(data, start, start + WINDOW):
             window = data[start : start + WINDOW]  # A copy, so that no pattern looks behind it.
             found = (pattern.search(window) for pattern in _LIKELIEST_FIRST)
-            cuts.append(start + next(filter(None, found)).end())
-    return cuts
+            yield start + next(filter(None, found)).end()
 
 
 def sections(

@@ -1,7 +1,7 @@
 """The splitter. It has no word list or rule for one language: the model stands in for both."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -86,7 +86,7 @@ class Splitter(NamedTuple):
         self,
         data: bytes,
         sentence_per_line: bool = False,
-        breaks: Sequence[int] | None = None,
+        breaks: Iterable[int] | None = None,
         strict: bool = True,
     ) -> Batch:
         """The sentences of valid UTF-8. Every visible character is in exactly one token.
@@ -95,9 +95,8 @@ class Splitter(NamedTuple):
             breaks: its `forced_cuts`, if it is not one whole text.
             strict: whether to refuse a text that is mostly in a script that the model cannot split.
         """
-        if len(data) > _MAX_BYTES:
-            raise InputError("this text is longer than 1 GB. Pass less at a time.")
-        breaks = forced_cuts(data) if breaks is None else breaks
+        check_length(data)
+        breaks = list(forced_cuts(data) if breaks is None else breaks)
         sentence_per_line = bool(sentence_per_line)  # Its kernels have `fixed_types`.
         if len(data) <= 2 * SECTION:
             return self._split(data, sentence_per_line, breaks, strict)
@@ -166,6 +165,11 @@ class Splitter(NamedTuple):
             )
             error.offset = offset
             raise error
+
+
+def check_length(data: bytes) -> None:
+    if len(data) > _MAX_BYTES:
+        raise InputError("this text is longer than 1 GB. Pass less at a time.")
 
 
 def text_or_empty(text: Any) -> str:

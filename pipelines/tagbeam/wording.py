@@ -7,8 +7,9 @@ _NAMED = 5
 # What a message quotes is the user's own text, so it is matched only to be passed over.
 _ARGUMENT = re.compile(
     r"""(?<!\w)(?:'[^'\n]*'|"[^"\n]*")|"""
-    "`(format|encoding|tag_column|separator|sentence_per_line|field|tags_field|output_format"
-    "|confidence|n_best|preset|whole_words|ending_length|strategy|raw|layers)(?:=([^`]+))?`"
+    "`((?:untagged_)?(?:format|encoding|field)|tag_column|separator|sentence_per_line|tags_field"
+    "|output_format|confidence|n_best|preset|whole_words|ending_length|strategy|raw|layers"
+    "|untagged)(?:=([^`]+))?`"
 )
 
 
@@ -37,3 +38,8 @@ def as_flags(message: str) -> str:
         return flag(found[1], re.sub(r"'([\w.-]+)'", r"\1", found[2]) if found[2] else True)
 
     return _ARGUMENT.sub(replacement, message)
+
+
+def about_untagged(message: str) -> str:
+    """A reader's message, naming the arguments that a job has for its untagged text."""
+    return re.sub("`(?=(?:format|encoding|field)[`=])", "`untagged_", message)

@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from untagged import prose
+
 pytestmark = pytest.mark.cluster
 everywhere = pytest.mark.parametrize("runner", ["prism", "spark"])
 
@@ -109,6 +111,21 @@ def test_retrain_promotes_the_local_model(cluster, runner, sample, model, tmp_pa
     cluster.tagbeam("retrain", *sources, "--registry", tmp_path, on=runner)
     current = json.loads((tmp_path / "current.json").read_bytes())["model"]
     assert (tmp_path / current).read_bytes() == model.read_bytes()
+
+
+def test_untagged_text_gives_the_local_model_on_spark(cluster, sample, tmp_path):
+    (feed := tmp_path / "feed.txt").write_text(prose(count=20_000), "utf-8")
+    corpus, registry = (sample / "train.pos", "--untagged", feed), tmp_path / "registry"
+    assert "gave hints for" in cluster.tagbeam("train", *corpus, "-o", tmp_path / "local")[1]
+    cluster.tagbeam("train", *corpus, "--shard-size=200000", "-o", tmp_path / "spark", on="spark")
+    night = "--corpus", *corpus, "--holdout", sample / "heldout.pos", "--registry", registry
+    cluster.tagbeam("retrain", *night, on="spark")
+    (nightly,) = registry.glob("versions/*/model.hmm")
+    assert (
+        (tmp_path / "local").read_bytes()
+        == (tmp_path / "spark").read_bytes()
+        == nightly.read_bytes()
+    )
 
 
 @everywhere

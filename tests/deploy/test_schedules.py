@@ -26,9 +26,9 @@ def test_the_dag_loads_on_airflow_3_0_and_does_not_retry_a_night_that_needs_atte
     (command := tmp_path / "tagbeam").write_text('#!/bin/sh\necho "$@" >&2\nexit 3\n')
     command.chmod(0o755)
     variables = {"CORPUS": "c", "HOLDOUT": "h", "REGISTRY": "r", "OPTIONS": "--keep 1"}
-    variables["COMMAND"] = str(command)
+    variables |= {"COMMAND": str(command), "UNTAGGED": "u"}
     environment = os.environ | {"AIRFLOW_HOME": str(tmp_path), "PYTHONPATH": str(DAGS)}
     environment |= {f"AIRFLOW_VAR_TAGBEAM_{name}": value for name, value in variables.items()}
     run = subprocess.run([python, "-c", PROGRAM], env=environment, capture_output=True, text=True)
     expected = "not retried: tagbeam exited 3: retrain --json --corpus c --holdout h --registry r"
-    assert f"{expected} --keep 1" in run.stdout, run.stdout + run.stderr
+    assert f"{expected} --untagged u --keep 1" in run.stdout, run.stdout + run.stderr

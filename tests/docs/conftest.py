@@ -34,6 +34,7 @@ def readers_files(sample, tmp_path_factory):
         "brown-train.pos": (sample / "train.pos").read_text("utf-8"),
         "brown-test.pos": (sample / "heldout.pos").read_text("utf-8"),
         "news/today.txt": "Dogs bark. Cats don't.\n",
+        "feed/monday.txt": "Dogs bark at night.\n",
         "inbox/today.txt": "Dogs bark. Cats don't.\n",
         "messages.csv": "id,body\n1,Dogs bark.\n",
         "novel.xml": "<p>Dogs <hi>bark</hi></p>",

@@ -34,7 +34,7 @@ from hmmcore.formats.choosing import FORMATS, output_format
 from hmmcore.formats.options import WriteOptions
 from hmmcore.model.stored import FORMAT
 from hmmcore.splitting import sections, splitter
-from hmmcore.splitting.running import running_text
+from hmmcore.splitting.given.running import running_text
 from hmmcore.tagging.chunks import ChunkTagger
 
 PROSE = "Mr. O'Neil can't pay 3.5mm (www.a.org/x_(y)), a.b@c.org!\n\"So extraordinary.\"\n\né 😀"

@@ -5,6 +5,8 @@ from functools import cache, partial
 from hmmcore import Settings
 from hmmcore.corpus.reading import read_chunks
 from hmmcore.counts.counter import Counter
+from hmmcore.counts.counts import Counts
+from hmmcore.counts.untagged.counter import UntaggedCounter
 from hmmcore.estimation.estimate import estimate
 from hmmcore.formats import ReadOptions
 
@@ -16,13 +18,17 @@ def batches(corpora, name, column=None):
     return [chunk.batch() for chunk in chunks]
 
 
-def trained(corpora, name, column=None, **settings):
-    return _trained(corpora, name, column, **settings)
+def trained(corpora, name, column=None, untagged=None, **settings):
+    return _trained(corpora, name, column, untagged, **settings)
 
 
 @cache
-def _trained(corpora, name, column, **settings):
-    counter = Counter()
+def _trained(corpora, name, column, untagged, **settings):
+    counter, more = Counter(), UntaggedCounter()
     for batch in batches(corpora, f"{name}-train", column):
         counter.add(batch)
-    return estimate(counter.counts(), Settings(**settings))
+    for path in corpora.glob(untagged) if untagged else ():
+        for chunk in read_chunks(partial(open, path, "rb"), str(path), ReadOptions(), gold=False):
+            for batch in chunk.rough_batches(None):
+                more.add(batch)
+    return estimate(Counts.merge([counter.counts(), more.counts()]), Settings(**settings))

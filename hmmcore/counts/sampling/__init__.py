@@ -1,1 +1,1 @@
-"""What is gathered beside the tags' counts: the words' other layers, and a sample of sentences."""
+"""What is gathered beside the tags' counts: other layers, and samples of sentences and frames."""

@@ -19,9 +19,9 @@ from hmmcore.splitting.deciding.ends import end_questions
 from hmmcore.splitting.deciding.gaps import gap_questions, join_units
 from hmmcore.splitting.deciding.readings import RuleFinder, reading_questions
 from hmmcore.splitting.deciding.room import Room
+from hmmcore.splitting.given.running import running_text
 from hmmcore.splitting.pieces import END, MARGIN, START
 from hmmcore.splitting.proposing.habits import Habits, frequent_part
-from hmmcore.splitting.running import running_text
 from hmmcore.text.batch import Batch
 from hmmcore.text.spelling.forms import plain
 

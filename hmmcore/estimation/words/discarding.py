@@ -2,47 +2,40 @@
 
 import numpy as np
 
-from hmmcore.estimation.words.fit_guess import fit_guess
+from hmmcore.estimation.words.guessing.fit_guess import examples_of, fit_guess
+from hmmcore.estimation.words.guessing.fit_hints import Known, fit_hints
+from hmmcore.estimation.words.guessing.vectors import Vectors
 from hmmcore.kernels.arrays import largest
-from hmmcore.kernels.compiled import F32, F64, I64, U8, U16, Bools, kernel
+from hmmcore.kernels.compiled import F64, I64, Bools
 from hmmcore.model.features import Relatives
-from hmmcore.model.guess import Guesser, Scratch, guess_shares
+from hmmcore.model.guess import Guesser, guesses_of
 from hmmcore.model.parts.tagging import Guess, Lexicon
 from hmmcore.model.rows import Rows
-from hmmcore.text.spelling.letters import Keys, spell
+from hmmcore.text.spelling.letters import Keys
 
 LEAST_INFORMATION = 0.05
 CONTEXT_SHARE = 0.05
 
 
-@kernel
-def _guess_own_tags(
-    guesser: Guesser, scratch: Scratch, text: U8, starts: I64, tags: U16, out: F32
-) -> None:
-    at = 0
-    for number in range(len(starts) - 1):
-        word = spell(text, at, scratch.letters)
-        guess_shares(guesser, word, scratch)
-        for cell in range(starts[number], starts[number + 1]):
-            out[cell] = scratch.shares[tags[cell]]
-        at = word.end + 1
-
-
 def guess_and_information(
-    lexicon: Lexicon, keys: Keys, totals: I64, tags: int
+    lexicon: Lexicon, keys: Keys, totals: I64, tags: int, vectors: Vectors | None
 ) -> tuple[Guess, F64]:
     relatives = Relatives.of(lexicon, keys)
-    guess = fit_guess(lexicon, relatives, keys, totals, tags)
-    return guess, word_information(lexicon, Guesser.of(guess, relatives, tags), totals)
+    examples = examples_of(lexicon, relatives, keys, totals)
+    guess = fit_guess(examples, lexicon, keys, totals, tags)
+    guesser = Guesser.of(guess, relatives, tags)
+    if vectors:
+        guess = guess._replace(hints=fit_hints(vectors, Known(lexicon, keys, examples, guesser)))
+        guesser = Guesser.of(
+            guess._replace(hints=guess.hints._replace(weight=1.0)), relatives, tags
+        )
+    return guess, word_information(lexicon, guesser, totals)
 
 
 def word_information(lexicon: Lexicon, guesser: Guesser, totals: I64) -> F64:
     """How much each word's counts raise the log likelihood of its own tags over the guess alone."""
     counts = lexicon.counts
-    guessed = np.empty(len(counts.values), np.float32)
-    text = np.frombuffer(lexicon.words, np.uint8)
-    scratch = Scratch.new(guesser.tags)
-    _guess_own_tags(guesser, scratch, text, counts.starts(), counts.columns, guessed)
+    guessed = guesses_of(guesser, lexicon.words, counts.starts(), counts.columns)
     owners = counts.owners()
     ratios = (counts.values / (guessed + 1e-12) + 1) / (totals[owners] + 1)
     return np.bincount(owners, counts.values * np.log(ratios)).astype(np.float64)

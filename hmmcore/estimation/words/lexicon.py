@@ -4,7 +4,7 @@ import numpy as np
 
 from hmmcore.counts.counts import Counts
 from hmmcore.counts.table import WORDS, Table
-from hmmcore.estimation.words.fit_guess import RARE
+from hmmcore.estimation.words.guessing.fit_guess import RARE
 from hmmcore.kernels.compiled import I32, I64, U16
 from hmmcore.kernels.vocabulary import END, Vocabulary, select, sorted_order
 from hmmcore.model.parts.tagging import NO_TAG, Lexicon
@@ -35,6 +35,7 @@ def in_model_order(counts: Counts) -> Counts:
         counts.sentences,
         counts.untagged,
         counts.columns,
+        surroundings=counts.surroundings,
     )
 
 

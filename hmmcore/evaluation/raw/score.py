@@ -16,7 +16,7 @@ from hmmcore.evaluation.raw.alignment import Word, aligned
 from hmmcore.formats.prose.text import PROSE
 from hmmcore.kernels.compiled import I64
 from hmmcore.kernels.vocabulary import distinct
-from hmmcore.splitting.running import running_text
+from hmmcore.splitting.given.running import running_text
 from hmmcore.splitting.sections import forced_cuts
 from hmmcore.tagging.tagger import Tagger
 from hmmcore.text.batch import Batch

@@ -28,5 +28,6 @@ def refuse_untagged(name: str) -> FileFault:
     return FileFault(
         0,
         f"the {name} format is untagged text, and tags are needed here. "
-        "Give a tagged corpus, or pass `format` if this file is one.",
+        "Give a tagged corpus, or pass `format` if this file is one. "
+        "Training takes raw text as `untagged`.",
     )

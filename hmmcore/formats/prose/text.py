@@ -1,7 +1,7 @@
 """Raw prose. It has no place for tags, so tagging writes it in another format."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -50,7 +50,7 @@ class Text(Format):
         return parsed_prose(source, self.head, forced_cuts(source.data, source.offset))
 
 
-def parsed_prose(source: Source, head: bytes, breaks: Sequence[int]) -> Parsed:
+def parsed_prose(source: Source, head: bytes, breaks: Iterable[int]) -> Parsed:
     """`head` is the start of the file's text, and `breaks` are the source's forced cuts."""
     try:
         head = head[:_HEAD].decode(errors="ignore").encode() if source.offset == 0 else b""

@@ -14,6 +14,7 @@ BLOCK = 16
 NO_TAG = 0xFFFF
 #: The decoder numbers a word's candidates in one byte.
 MAX_CANDIDATES = 256
+HINT_SHIFT, HINT_FLOOR = 28, 160
 
 
 class GoodTuring(NamedTuple):
@@ -112,6 +113,30 @@ class Endings(NamedTuple):
             raise ValueError("an ending has no tag")
 
 
+class Hints(NamedTuple):
+    """What untagged text says of some spellings. It stands in for the regression's guess.
+
+    Attributes:
+        keys: (spellings,), rising: each one's hash, less its low HINT_SHIFT bits.
+        drops: spellings × tags, how many steps each tag's log share is below the best one's. A
+            tag with no cell is HINT_FLOOR steps below.
+        weight: how many occurrences a hint counts for. A guess counts for one.
+    """
+
+    keys: I64
+    drops: Rows
+    weight: float
+
+    @classmethod
+    def empty(cls) -> "Hints":
+        return cls(np.empty(0, np.int64), Rows.empty(np.empty(0, np.uint8)), 1.0)
+
+    def check(self, tags: int) -> None:
+        require(self.keys, np.int64, len(self.keys))
+        self.drops.check(len(self.keys), tags, np.uint8)
+        require_between(0.1, self.weight, 1000)
+
+
 class Guess(NamedTuple):
     """A logistic regression from a word's spelling to its tag.
 
@@ -128,6 +153,7 @@ class Guess(NamedTuple):
     weights: Rows
     step: float
     marks: F32
+    hints: Hints = Hints.empty()
 
     def check(self, tags: int) -> None:
         require(self.features, np.int32, len(self.features))
@@ -136,6 +162,7 @@ class Guess(NamedTuple):
         require_between(0, self.marks, 1)
         require_between(0.5, self.marks.sum(axis=1), 2)
         self.weights.check(len(self.features), -(-tags // BLOCK), np.int8, BLOCK)
+        self.hints.check(tags)
 
 
 class Caseless(NamedTuple):

@@ -1,1 +1,1 @@
-"""What the writer or the user has settled, whatever a model would say."""
+"""What the writer, a treebank or the user has settled, whatever a model would say."""

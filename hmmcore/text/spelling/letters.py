@@ -114,6 +114,14 @@ def code_point(text: U8, at: int) -> tuple[int, int]:
 
 
 @inlined
+def traits_of(point: int, letters: Letters) -> tuple[int, int]:
+    """A character's kind, and its place in MARKS or NO_MARK."""
+    if point >= _TABLE_SIZE:
+        return _SMALL, NO_MARK
+    return int64(letters.alphabet[point, 1]), int64(letters.alphabet[point, 2])
+
+
+@inlined
 def spell(text: U8, start: int, letters: Letters) -> Spelling:
     """Read the packed word at `start` into `letters`."""
     end = start
@@ -131,7 +139,7 @@ def name_end(text: U8, word: Spelling, letters: Letters) -> int:
     if end == word.end or length < _SHORTEST_NAME:
         return 0
     for at in range(length):
-        if letters.lower[at] < _TABLE_SIZE and letters.alphabet[letters.lower[at], 1] != _SMALL:
+        if traits_of(letters.lower[at], letters)[0] != _SMALL:
             return 0
     return end
 

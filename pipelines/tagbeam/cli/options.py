@@ -7,6 +7,8 @@ from typing import Any
 
 import click
 
+from tagbeam.wording import flag
+
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
 
@@ -104,6 +106,33 @@ given_settings_options = _gathered(
     ending_length=int,
     strategy=str.upper,
 )
+
+
+def untagged_options(command: Command) -> Command:
+    """Add the untagged text and its options, and pass them to the command as `untagged`."""
+
+    @click.option(
+        "--untagged", multiple=True, metavar="INPUT", help="Raw text to learn rare words from."
+    )
+    @_gathered(
+        "given",
+        click.option("--untagged-format", metavar="NAME", help="[default: by extension]"),
+        click.option("--untagged-encoding", metavar="NAME", help="[default: --encoding]"),
+        click.option("--untagged-field", metavar="KEY", help="[default: --field]"),
+        untagged_format=_unless_empty,
+        untagged_encoding=str,
+        untagged_field=_unless_empty,
+    )
+    @functools.wraps(command)
+    def with_untagged(untagged: tuple[str, ...], given: dict[str, Any], **rest: Any) -> None:
+        from tagbeam.work.sources import UntaggedSources
+
+        if given and not untagged:
+            raise click.UsageError(f"{flag(min(given), True)} describes --untagged. Pass that too.")
+        own = {name.removeprefix("untagged_"): value for name, value in given.items()}
+        command(untagged=UntaggedSources(list(filter(None, untagged)), own), **rest)
+
+    return with_untagged
 
 
 def reading_options(command: Command) -> Command:

@@ -33,3 +33,12 @@ class Stopwatch:
         rate = f" ({words / seconds:,.0f} words/s)" if words >= _WORDS_FOR_A_RATE else ""
         line = f"{verb} {amount} in {seconds:.1f} s{rate}. {result}"
         click.echo(line.rstrip(), err=True)
+
+
+def hints_line(count: int) -> str:
+    if count:
+        return f"Untagged text gave hints for {count:,} spellings."
+    return (
+        "Warning: untagged text gave no hints. It takes more text, in the corpus's language and "
+        "with spaces between its words."
+    )

@@ -13,6 +13,10 @@ Path = str | os.PathLike[str]
 Inputs = Path | Iterable[Path]
 
 
+class NoMatchError(InputError):
+    """An input stands for no file."""
+
+
 class InputFile(NamedTuple):
     """`name` is the user's spelling, for messages. `path` holds in any working folder."""
 
@@ -35,7 +39,7 @@ def match_inputs(inputs: Inputs) -> list[InputFile]:
             raise SettingsError("a pipeline cannot read standard input. Save the text to a file.")
         found = _expand(pattern) if pattern else []
         if not found:
-            raise InputError(f"{pattern}: no file matches. Check the path.")
+            raise NoMatchError(f"{pattern}: no file matches. Check the path.")
         for name, size, identity in found:
             files.setdefault(identity, InputFile(name, storage.absolute(name), size))
     return list(files.values())

@@ -1,47 +1,74 @@
 """The training pipeline: shards -> counts -> model -> artifact."""
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Iterator, Sequence
 
 import apache_beam as beam
 
+from hmmcore.errors import InputError
+from hmmcore.formats.options import WriteOptions
 from hmmcore.model.model import Model
 from hmmcore.model.stored import FORMAT
 from hmmcore.settings import Settings
 from tagbeam import storage
 from tagbeam.inputs.corpus_files import corpus_files
-from tagbeam.inputs.matching import InputFile
+from tagbeam.inputs.matching import InputFile, match_inputs
 from tagbeam.models import save_model
 from tagbeam.runner.runner import Runner
 from tagbeam.transforms.read import ReadShards
 from tagbeam.transforms.shared.count import PARTITIONS
 from tagbeam.transforms.train import TrainModel
-from tagbeam.work.sources import Sources
+from tagbeam.wording import about_untagged
+from tagbeam.work.shards import plan_shards
+from tagbeam.work.sources import Plan, Sources, UntaggedSources
 
 _BYTES_PER_PARTITION = 128 << 20
 
 
-def train(corpus: Sources, output: str, settings: Settings, runner: Runner) -> Model:
+def train(
+    corpus: Sources, untagged: UntaggedSources, output: str, settings: Settings, runner: Runner
+) -> Model:
     """Train on tagged files and write the model to `output`, which a failure leaves as it was."""
-    files, rejects = corpus_files(corpus.inputs), corpus.rejects
-    partitions = max(sum(file.size for file in files) // _BYTES_PER_PARTITION, PARTITIONS)
-    _prepare_output(output, files)
+    files, texts, rejects = (
+        corpus_files(corpus.inputs),
+        match_inputs(untagged.inputs),
+        corpus.rejects,
+    )
+    partitions = max(sum(file.size for file in files + texts) // _BYTES_PER_PARTITION, PARTITIONS)
+    _prepare_output(output, files + texts)
     if rejects and storage.identity(rejects.path) == storage.identity(output):
         raise storage.StorageError(
             f"{output}: cannot hold the rejects too. Pass another --rejects."
         )
-    with corpus.reading(corpus.shards(files), runner.label("Training")) as plan:
-        # Hearing back through the model's own folder proves that a cluster wrote it where we look.
-        (artifact,) = runner.collect(
-            lambda pipeline: (
-                pipeline
-                | ReadShards(plan)
-                | TrainModel(settings, partitions)
-                | "Save" >> beam.Map(_save, storage.absolute(output), corpus.options.layers)
-            ),
-            bytes,
-            shared_folder=None if runner.is_local else storage.parent(output),
+
+    def build(pipeline: beam.Pipeline) -> beam.PCollection:
+        own = ReadShards(Plan(text_shards, options, plan.rejects_folder, untagged=True))
+        more = pipeline | "ReadUntagged" >> own if texts else None
+        return (
+            pipeline
+            | ReadShards(plan._replace(shards=shards))
+            | TrainModel(settings, partitions, more)
+            | "Save" >> beam.Map(_save, storage.absolute(output), corpus.options.layers)
         )
+
+    shards, options = corpus.shards(files), untagged.options(corpus.options)
+    with _naming_own_options(set(texts) - set(files)):
+        text_shards = plan_shards(texts, options, corpus.shard_size, WriteOptions())
+        with corpus.reading(shards + text_shards, runner.label("Training")) as plan:
+            # Hearing back through the model's folder proves that a cluster wrote it where we look.
+            folder = None if runner.is_local else storage.parent(output)
+            (artifact,) = runner.collect(build, bytes, folder)
     return Model.from_bytes(artifact)
+
+
+@contextlib.contextmanager
+def _naming_own_options(untagged: set[InputFile]) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        if str(error).startswith(tuple(f"{file.name}:" for file in untagged)):
+            raise InputError(about_untagged(str(error))) from None
+        raise
 
 
 def _save(model: Model, path: str, layers: Sequence[str]) -> bytes:

@@ -1,7 +1,16 @@
 """Going back to an earlier version, and forgetting old ones."""
 
 from hmmcore.model.model import Model
-from tagbeam.registry.ledger import Held, MadeWith, contents, differing, same_text, stored_of
+from tagbeam.registry.ledger import (
+    Feed,
+    Held,
+    Ledger,
+    MadeWith,
+    contents,
+    differing,
+    same_text,
+    stored_of,
+)
 from tagbeam.registry.moves import moves, renamed
 from tagbeam.registry.store import Writer
 from tagbeam.registry.stored import RegistryError
@@ -30,8 +39,8 @@ def roll_back(registry: Writer, number: int | None) -> list[str]:
     files = renamed(origin.inputs, moved)
 
     changed = differing(files, ledger.accepted)
+    reason = f"rolled back from version {ledger.current} to {number}"
     for path in changed:
-        reason = f"rolled back from version {ledger.current} to {number}"
         # A file that is in quarantine already has changed again since, and that state stays held.
         ledger.quarantine.setdefault(path, Held.of(ledger.accepted.get(path), reason))
     for path, held in list(ledger.quarantine.items()):
@@ -40,10 +49,21 @@ def roll_back(registry: Writer, number: int | None) -> list[str]:
     for path, counted in ledger.accepted.items():
         if path in files and stored_of({path: files[path]}) == stored_of({path: counted}):
             files[path] = counted  # Its stamp is the later one.
-    ledger.accept(files)
+    later = _hold_later_feed(ledger, origin.feed, reason)
+    ledger.accept(files, origin.feed)
     ledger.current, ledger.rivals = number, {number: None}
     ledger.made_with = MadeWith(origin.tagbeam, origin.settings, origin.reading_options)
-    return [path for path in changed if path in ledger.quarantine]
+    return [path for path in changed if path in ledger.quarantine] + later
+
+
+def _hold_later_feed(ledger: Ledger, feed: Feed, reason: str) -> list[str]:
+    """Put the untagged files that the feed lacks in quarantine, and release those that it has."""
+    later = dict(ledger.feed.stamps.items() - feed.stamps.items())
+    held = {
+        path: Held(later[path], None, reason) for path in sorted(later)
+    } | ledger.feed_quarantine
+    ledger.feed_quarantine = {p: it for p, it in held.items() if it.stamp != feed.stamps.get(p)}
+    return sorted(later)
 
 
 def prune(registry: Writer, keep: int) -> None:
@@ -55,5 +75,8 @@ def prune(registry: Writer, keep: int) -> None:
     unused = set(ledger.retired)
     for version in ledger.versions.values():
         if unused:
-            unused.difference_update(stored_of(registry.origin(version).inputs))
+            origin = registry.origin(version)
+            unused.difference_update(stored_of(origin.inputs), origin.feed.counts)
+    if ledger.feed_totals and unused.intersection(ledger.feed_totals.counts):
+        ledger.feed_totals = None
     ledger.retired = [name for name in ledger.retired if name not in unused]

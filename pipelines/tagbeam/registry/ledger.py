@@ -100,6 +100,22 @@ class Totals:
 
 
 @dataclass(frozen=True)
+class Feed:
+    """The untagged text that was taken in. It adds up, and outlasts its files.
+
+    Attributes:
+        stamps: by path, the state in which each file that is still there was read.
+        counts: the files that hold it all.
+        gone: how many files have since been deleted or have changed.
+    """
+
+    stamps: dict[str, str] = field(default_factory=dict)
+    counts: list[str] = field(default_factory=list)
+    words: int = 0
+    gone: int = 0
+
+
+@dataclass(frozen=True)
 class MadeWith:
     """The release, and the fields of `Settings` and `ReadOptions` that it had."""
 
@@ -113,6 +129,7 @@ class Origin(MadeWith):
     """What a rollback reads from a version's manifest."""
 
     inputs: dict[str, Counted] = field(default_factory=dict)
+    feed: Feed = field(default_factory=Feed)
 
 
 @dataclass
@@ -123,6 +140,7 @@ class Ledger:
         last_number: the highest version number given out. None is used twice.
         made_with: what is behind the current version. Later nights use the same options.
         accepted: by path, the files that the current version is made of.
+        feed, feed_quarantine, feed_totals: like `accepted` and the next two, for untagged text.
         retired: counts files that only other versions use, kept for a rollback.
         rivals: the versions that a candidate must match, with their accuracy where it is known.
         measures: for those, the score of each other layer and each step of splitting, if known.
@@ -136,6 +154,9 @@ class Ledger:
     accepted: dict[str, Counted] = field(default_factory=dict)
     quarantine: dict[str, Held] = field(default_factory=dict)
     totals: Totals | None = None
+    feed: Feed = field(default_factory=Feed)
+    feed_quarantine: dict[str, Held] = field(default_factory=dict)
+    feed_totals: Totals | None = None
     retired: list[str] = field(default_factory=list)
     rivals: dict[int, float | None] = field(default_factory=dict)
     measures: dict[int, dict[str, float]] = field(default_factory=dict)
@@ -146,17 +167,18 @@ class Ledger:
         """The rival with the highest accuracy, and the latest of equals."""
         return max(self.rivals, key=lambda n: (self.rivals[n] or 0, n), default=None)
 
-    def accept(self, files: dict[str, Counted]) -> None:
-        before = {*self.retired, *stored_of(self.accepted)}
-        self.accepted, self.retired = files, sorted(before.difference(stored_of(files)))
+    def accept(self, files: dict[str, Counted], feed: Feed) -> None:
+        before = {*self.retired, *stored_of(self.accepted), *self.feed.counts}
+        self.accepted, self.feed = files, feed
+        self.retired = sorted(before.difference(stored_of(files), feed.counts))
 
     def files_in_use(self) -> set[str]:
-        names = {*self.retired, *stored_of(self.accepted)}
+        names = {*self.retired, *stored_of(self.accepted), *self.feed.counts}
         for version in self.versions.values():
             names |= {version.model, version.manifest}
-        if self.totals:
-            names.update(self.totals.partitions, self.totals.counts, self.totals.samples)
-            names.update(filter(None, [self.totals.sample]))
+        for totals in filter(None, [self.totals, self.feed_totals]):
+            names.update(totals.partitions, totals.counts, totals.samples)
+            names.update(filter(None, [totals.sample]))
         return names
 
 

@@ -7,7 +7,7 @@ tagged = sentences | TagSentences(model)
 from hmmcore.corpus.chunk import Reject
 from hmmcore.documents.document import Document
 from hmmcore.text.results import Analysis
-from tagbeam.transforms.read import ReadCorpus
+from tagbeam.transforms.read import ReadCorpus, ReadUntagged
 from tagbeam.transforms.score import ScoreModel
 from tagbeam.transforms.tagging.annotate_text import AnnotateText
 from tagbeam.transforms.tagging.tag_sentences import TaggedSentence, TagSentences
@@ -19,6 +19,7 @@ __all__ = [
     "AnnotateText",
     "Document",
     "ReadCorpus",
+    "ReadUntagged",
     "Reject",
     "ScoreModel",
     "TagSentences",

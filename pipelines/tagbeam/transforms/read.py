@@ -13,7 +13,7 @@ from hmmcore.errors import TaggerError
 from hmmcore.formats.options import ReadOptions, WriteOptions
 from hmmcore.text.batch import Batch
 from tagbeam.inputs.corpus_files import corpus_files
-from tagbeam.inputs.matching import Inputs
+from tagbeam.inputs.matching import Inputs, match_inputs
 from tagbeam.transforms.shared import dead_letters, metrics
 from tagbeam.work import progress, rejects
 from tagbeam.work.shards import Piece, Shard, plan_shards
@@ -60,12 +60,17 @@ class ShardFn(beam.DoFn):
 
 
 class _ReadBatches(ShardFn):
+    def __init__(self, plan: Plan) -> None:
+        super().__init__(plan)
+        self._writing = WriteOptions() if plan.untagged else None
+        self._batches = Chunk.rough_batches if plan.untagged else Chunk.batches
+
     def process(self, shard: Shard, as_letters: bool = False) -> Iterator[Any]:
         rejected: list[Reject] = []
         for piece in shard:
-            with self.reading(piece) as (chunks, reject):
+            with self.reading(piece, self._writing) as (chunks, reject):
                 for chunk in chunks:
-                    yield from chunk.batches(rejected.append if as_letters else reject)
+                    yield from self._batches(chunk, rejected.append if as_letters else reject)
                     yield from map(dead_letters.letter, rejected)
                     rejected.clear()
 
@@ -76,7 +81,7 @@ def spread(begin: beam.pvalue.PBegin, shards: Sequence[Shard]) -> beam.PCollecti
 
 @dataclass(eq=False)
 class ReadShards(beam.PTransform):
-    """Read planned shards of tagged text as `Batch` elements."""
+    """Read planned shards as `Batch` elements."""
 
     plan: Plan
 
@@ -109,9 +114,21 @@ class ReadCorpus(beam.PTransform):
         return skipping
 
     def expand(self, begin: beam.pvalue.PBegin) -> Any:
-        shards = plan_shards(corpus_files(self.inputs), self.options, self.shard_size)
-        plan = Plan(shards, self.options)
+        plan = self._plan()
         if not self._skips:
             return begin | ReadShards(plan)
         step = beam.ParDo(_ReadBatches(plan), as_letters=True)
-        return dead_letters.apart(spread(begin, shards), "Read", step, Batch)
+        return dead_letters.apart(spread(begin, plan.shards), "Read", step, Batch)
+
+    def _plan(self) -> Plan:
+        shards = plan_shards(corpus_files(self.inputs), self.options, self.shard_size)
+        return Plan(shards, self.options)
+
+
+class ReadUntagged(ReadCorpus):
+    """The same for `TrainModel`'s `untagged`, from any format that can be tagged."""
+
+    def _plan(self) -> Plan:
+        files = match_inputs(self.inputs)
+        shards = plan_shards(files, self.options, self.shard_size, WriteOptions())
+        return Plan(shards, self.options, untagged=True)

@@ -1,13 +1,14 @@
 """Units of work of about one size: ranges of large files, and groups of small ones."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
 from hmmcore.corpus.chunk import Chunk
 from hmmcore.corpus.labels import labels_of
 from hmmcore.corpus.reading import CHUNK_SIZE, range_starts, read_chunks
-from hmmcore.errors import SettingsError
+from hmmcore.errors import InputError, SettingsError
 from hmmcore.formats.options import ReadOptions, WriteOptions
 from tagbeam import storage
 from tagbeam.inputs.matching import InputFile
@@ -83,7 +84,8 @@ def plan_shards(
 def _split(
     file: InputFile, parts: int, options: ReadOptions, writing: WriteOptions | None
 ) -> list[Piece]:
-    with storage.reporting("read", file.name):
+    starts = [0]
+    with suppress(InputError, storage.StorageError, OSError):  # Its reader says what is wrong.
         starts = range_starts(file.open, file.name, file.size, parts, options, writing)
     ranges = enumerate(zip(starts, [*starts[1:], None], strict=True))
     return [Piece(file, start, stop, number, len(starts)) for number, (start, stop) in ranges]

@@ -1,25 +1,43 @@
 """What a job is told about its inputs, and what it tells its workers."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
-from hmmcore.errors import NoTextError
+from hmmcore.errors import NoTextError, SettingsError
 from hmmcore.formats.options import ReadOptions, WriteOptions
 from tagbeam import storage
 from tagbeam.inputs.matching import InputFile
+from tagbeam.wording import about_untagged
 from tagbeam.work import progress
 from tagbeam.work.rejects import RejectsFile
 from tagbeam.work.shards import Shard, plan_shards
 
 
 class Plan(NamedTuple):
-    """With no `rejects_folder`, a bad record stops the job."""
+    """With no `rejects_folder`, a bad record stops the job. `untagged` text is split roughly."""
 
     shards: Sequence[Shard]
     options: ReadOptions
     rejects_folder: str | None = None
+    untagged: bool = False
+
+
+class UntaggedSources(NamedTuple):
+    """Text to learn from beside a corpus. `given` has fields of `ReadOptions` for it alone."""
+
+    inputs: Sequence[str] = ()
+    given: Mapping[str, Any] = {}
+
+    def options(self, corpus: ReadOptions) -> ReadOptions:
+        shared = ReadOptions(
+            encoding=corpus.encoding, separator=corpus.separator, field=corpus.field
+        )
+        try:
+            return replace(shared, **self.given)
+        except SettingsError as error:
+            raise SettingsError(about_untagged(str(error))) from None
 
 
 @dataclass(frozen=True)

@@ -100,6 +100,15 @@ def test_dev_scores_hold_with_the_lexicon_alone(corpora, name, words, sentences)
     assert 100 * found.sentences.f1 >= sentences
 
 
+@pytest.mark.parametrize(("name", "floor"), [("en_ewt", 93.9), ("pt_bosque", 95.65)])
+def test_untagged_text_lifts_a_small_treebank(corpora, name, floor):
+    model = trained(corpora, f"small/{name}", "upos", untagged=f"untagged/{name[:2]}/*")
+    gold = batches(corpora, f"{name}-dev")
+    assert accuracy(model, gold) >= floor
+    assert calibration_error(model, gold) <= 0.025
+    assert len(model.to_bytes()) <= 2_000_000
+
+
 def test_two_thousand_whole_words_are_nearly_enough(corpora):
     model = trained(corpora, "en_ewt", "upos", whole_words=2000)
     assert np.count_nonzero(model.lexicon.counts.sizes) == 2000

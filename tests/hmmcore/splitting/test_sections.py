@@ -9,7 +9,7 @@ import treebanks
 from hmmcore import Tagger
 from hmmcore.corpus.reading import read_chunks
 from hmmcore.formats import ReadOptions
-from hmmcore.splitting.running import running_text
+from hmmcore.splitting.given.running import running_text
 from hmmcore.splitting.sections import WINDOW, forced_cuts
 from hmmcore.tagging.chunks import ChunkTagger
 
@@ -90,10 +90,10 @@ def test_nothing_at_a_windows_edge_makes_the_shards_matter(pieces, early, cut):
 )
 def test_a_forced_cut_is_at_the_likeliest_end(text, before):
     data = text.encode() * 20_000
-    cuts = forced_cuts(data)
+    cuts = list(forced_cuts(data))
     assert len(cuts) == len(data) // WINDOW
     assert all(data[:cut].decode().endswith(before) for cut in cuts)
 
 
 def test_text_with_blank_lines_is_not_cut():
-    assert forced_cuts(b"One. Two.\n \r\n" * 10_000) == []
+    assert list(forced_cuts(b"One. Two.\n \r\n" * 10_000)) == []

@@ -69,6 +69,8 @@ def _overview(model: Model) -> Iterator[str]:
         "Layers": ", ".join(model.layers) or "the tags alone",
         "Artifact": f"{len(model.to_bytes()):,} bytes, SHA-256 {model.checksum[:16]}",
     }
+    if model.hint_count:
+        facts["Lexicon"] += f", and hints from untagged text for {model.hint_count:,} spellings"
     wrapper = textwrap.TextWrapper(_WIDTH, subsequent_indent=" " * 13, break_on_hyphens=False)
     yield "\n".join(wrapper.fill(f"{name:13}{fact}") for name, fact in facts.items())
 
@@ -139,10 +141,11 @@ def _column(title: str, values: dict[str, float], tags: list[str], form: str) ->
 def _verdict(why: Explanation) -> str:
     seen = "not seen in training" if why.rank is None else f"number {why.rank:,} by frequency"
     if why.ending is None:
+        source = "its spelling and untagged text" if why.is_hinted else "its spelling"
         if why.own:
-            return f"{seen}. The guess from its spelling is added to its own counts."
+            return f"{seen}. The guess from {source} is added to its own counts."
         discarded = "" if why.rank is None else " Its counts were discarded."
-        return f"{seen}.{discarded} It is guessed from its spelling."
+        return f"{seen}.{discarded} It is guessed from {source}."
     if why.own:
         return f"{seen}. It is a whole word, so only its own counts are used."
     if not why.ending_counted:

@@ -28,12 +28,13 @@ def demo() -> None:
     from tagbeam import storage
     from tagbeam.jobs.evaluate import evaluate
     from tagbeam.jobs.train import train
-    from tagbeam.work.sources import Sources
+    from tagbeam.work.sources import Sources, UntaggedSources
 
     runner = runner_for([])
     with storage.scratch_folder() as folder:
         path = str(Path(folder, "demo.hmm"))
-        model = train(Sources([str(_SAMPLE / "train.pos")]), path, Settings(), runner)
+        corpus = Sources([str(_SAMPLE / "train.pos")])
+        model = train(corpus, UntaggedSources(), path, Settings(), runner)
         stopwatch.report("Trained on", model.tokens)
         score = evaluate(Sources([str(_SAMPLE / "heldout.pos")]), path, runner)
     click.echo(f"\nOn held-out sentences:\n{accuracy_table(score)}\n")

@@ -31,6 +31,7 @@ def list_versions(inputs: list[str], registry: str, as_json: bool, flags: list[s
     opened = Registry(registry)
     ledger = opened.ledger
     versions = [version for _, version in sorted(ledger.versions.items())]
+    quarantine = [*ledger.quarantine.items(), *ledger.feed_quarantine.items()]
     if as_json:
         shown = ("time", "accuracy", "words", "files", "parent", "checksum")
         rows = [
@@ -38,7 +39,7 @@ def list_versions(inputs: list[str], registry: str, as_json: bool, flags: list[s
             | {name: getattr(version, name) for name in shown}
             for version in versions
         ]
-        held = [{"path": path, "reason": each.reason} for path, each in ledger.quarantine.items()]
+        held = [{"path": path, "reason": each.reason} for path, each in quarantine]
         state = {"current": ledger.current, "best": ledger.best}
         click.echo(json.dumps(state | {"versions": rows, "quarantine": held}))
         return
@@ -46,7 +47,7 @@ def list_versions(inputs: list[str], registry: str, as_json: bool, flags: list[s
     for v in versions:
         mark = "  current" if v.number == ledger.current else ""
         click.echo(f"{v.number:>7}  {v.time}{v.accuracy:>10.2%}{v.files:>9,}{v.words:>16,}{mark}")
-    for path, each in ledger.quarantine.items():
+    for path, each in quarantine:
         click.echo(f"In quarantine: {printable(path)} ({printable(each.reason)})")
 
 

@@ -13,14 +13,17 @@ from tagbeam.cli.options import (
     given_reading_options,
     given_settings_options,
     learned_layers_option,
+    untagged_options,
     verbose_option,
 )
+from tagbeam.cli.summary import hints_line
 from tagbeam.cli.terminal import printable
 from tagbeam.cli.training.models import json_option, registry_option
 from tagbeam.wording import as_flags
 
 if TYPE_CHECKING:
     from tagbeam.jobs.retrain.report import Report
+    from tagbeam.work.sources import UntaggedSources
 
 _NEEDS_ATTENTION = 3
 _TAGS_SHOWN = 30
@@ -34,6 +37,8 @@ _TAGS_SHOWN = 30
 @click.argument("inputs", nargs=-1, metavar="")
 @click.option("--corpus", required=True, multiple=True, metavar="GLOB", help="All the tagged text.")
 @click.option("--holdout", required=True, multiple=True, metavar="GOLD", help="The gate's text.")
+@untagged_options
+@click.option("--forget-deleted", is_flag=True, help="Drop the untagged text whose files are gone.")
 @registry_option
 @click.option(
     "--tolerance",
@@ -56,6 +61,8 @@ def retrain(
     inputs: list[str],
     corpus: tuple[str, ...],
     holdout: tuple[str, ...],
+    untagged: UntaggedSources,
+    forget_deleted: bool,
     registry: str,
     tolerance: float,
     force: bool,
@@ -75,14 +82,14 @@ def retrain(
         raise click.UsageError(f"{inputs[0]} belongs to no option. Put a glob in quotes.")
     if math.isnan(tolerance):
         raise click.UsageError("--tolerance takes a number of points, such as 0.1.")
-    from tagbeam.jobs.retrain import night
+    from tagbeam.jobs.retrain import retrain as job
     from tagbeam.work import progress
 
     runner = runner_for(flags)
     try:
         # How much there is to read is not known until the registry has been surveyed.
         with progress.showing(runner.label("Retraining"), None):
-            report = night.retrain(
+            report = job.retrain(
                 corpus,
                 holdout,
                 registry,
@@ -90,7 +97,9 @@ def retrain(
                 settings=settings,
                 runner=runner,
                 tolerance=tolerance,
+                untagged=untagged,
                 force=force,
+                forget=forget_deleted,
                 keep=keep,
             )
     except TaggerError as error:
@@ -119,6 +128,13 @@ def _summary(report: Report) -> Iterator[str]:
             yield f"In quarantine: {path} ({reason})"
         else:
             yield f"Left out: {reason}" if reason.startswith(path) else f"Left out {path}: {reason}"
+    if report.forgotten:
+        yield f"Forgot the untagged text of {report.forgotten:,} deleted or changed files."
+    if report.untagged_total:
+        new, total = report.untagged_words, report.untagged_total
+        yield f"Untagged words: {new:,} taken in, {total:,} in all."
+    if report.hints is not None and report.untagged_total:
+        yield hints_line(report.hints)
     if report.candidate_accuracy is not None:
         versions = {
             report.previous_version: report.current_accuracy,
@@ -126,6 +142,10 @@ def _summary(report: Report) -> Iterator[str]:
         }
         others = [f", version {n} {share:.2%}" for n, share in versions.items() if share]
         yield f"Holdout: candidate {report.candidate_accuracy:.2%}{''.join(others)}."
+    if (unknown := report.candidate_unknown_accuracy) is not None:
+        before = report.current_unknown_accuracy
+        change = "" if before is None else f", {100 * (unknown - before):+.2f} points"
+        yield f"Its unknown words: {unknown:.2%}{change}."
     if report.layers:
         scores = ", ".join(f"{name} {share:.2%}" for name, share in report.layers.items())
         yield f"Its other layers: {scores}."

@@ -8,7 +8,7 @@ from hmmcore.counts.counts import BUCKETS
 from hmmcore.estimation.estimate import estimate
 from hmmcore.settings import Settings
 from tagbeam.models import save_model
-from tagbeam.registry.ledger import Counted, Totals, counts_of, samples_of
+from tagbeam.registry.ledger import Counted, Feed, Totals, counts_of, digest_of, samples_of
 from tagbeam.registry.store import Writer
 from tagbeam.runner.runner import Runner
 from tagbeam.transforms.shared.count import GatherCounts
@@ -19,9 +19,14 @@ _WORDS_IN_ONE_PARTITION = 500_000
 
 
 def build_candidate(
-    registry: Writer, files: dict[str, Counted], settings: Settings, runner: Runner, to: str
-) -> Totals:
-    """Write the model of these files as `to`, and return the totals that it came from."""
+    registry: Writer,
+    files: dict[str, Counted],
+    feed: Feed,
+    settings: Settings,
+    runner: Runner,
+    to: str,
+) -> tuple[Totals, Totals | None]:
+    """Write the model of these files and the feed as `to`, and return the totals of each."""
     counts, old = counts_of(files), registry.ledger.totals
     partitions = _partitions(sum(counted.words for counted in files.values()))
     if old is None or set(old.counts).isdisjoint(counts) or len(old.partitions) < partitions:
@@ -30,6 +35,7 @@ def build_candidate(
     now, before = collections.Counter(counts), collections.Counter(old.counts)
     lists = old.partitions, names, (now - before).elements(), (before - now).elements()
     update = UpdateTotals(*([registry.path(name) for name in each] for each in lists))
+    feed_totals, feed_update = _feed_update(registry, feed)
     registry.make_folders("totals", to.rpartition("/")[0])
     samples = sorted(samples_of(files))
     sample = f"totals/{registry.run}-sample" if samples else None
@@ -40,6 +46,8 @@ def build_candidate(
 
     def build(pipeline: beam.Pipeline) -> None:
         parts = [pipeline | update]
+        if feed.counts:
+            parts.append(pipeline | "Untagged" >> feed_update)
         if sample:
             paths = list(map(registry.path, sources))
             parts.append(pipeline | UpdateSample(paths, registry.path(sample)))
@@ -48,7 +56,21 @@ def build_candidate(
         _ = model | "Save" >> beam.Map(save_model, registry.path(to))
 
     runner.run(build)
-    return Totals(names, counts, sample, samples)
+    return Totals(names, counts, sample, samples), feed_totals if feed.counts else None
+
+
+def _feed_update(registry: Writer, feed: Feed) -> tuple[Totals, UpdateTotals]:
+    """Nothing can be taken out of these totals, so after a removal all is merged anew."""
+    old = registry.ledger.feed_totals
+    if old is None or not set(old.counts) <= set(feed.counts):
+        old = Totals([], [])
+    run = digest_of(feed.counts)[:8]  # A night may make two candidates.
+    names = [f"totals/{registry.run}-{run}-{n}" for n in range(_partitions(feed.words // 16))]
+    kept, added = old.partitions, sorted(set(feed.counts) - set(old.counts))
+    if len(kept) != len(names):
+        kept, added = [], kept + added
+    paths = ([registry.path(name) for name in each] for each in (kept, names, added))
+    return Totals(names, feed.counts), UpdateTotals(*paths, removed=(), untagged=True)
 
 
 def _partitions(words: int) -> int:

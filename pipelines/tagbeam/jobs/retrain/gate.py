@@ -11,6 +11,8 @@ import numpy as np
 
 from hmmcore.counts.counter import Counter
 from hmmcore.counts.counts import Counts
+from hmmcore.counts.untagged.counter import UntaggedCounter
+from hmmcore.counts.untagged.language import Language
 from hmmcore.errors import ArtifactError, InputError, SettingsError
 from hmmcore.evaluation.raw.score import Measure, RawScore, score_raw
 from hmmcore.evaluation.score import Score, score
@@ -77,6 +79,13 @@ class Holdout:
         for batch in self._batches():
             counter.add(batch)
         return counter.counts()
+
+    @cached_property
+    def language(self) -> Language:
+        counter = UntaggedCounter()
+        for batch in self._batches():
+            counter.add(batch)
+        return Language.of(counter.counts().surroundings)
 
     def score(self, tagger: Tagger) -> Score:
         return Score.merge(score(tagger, batch) for batch in self._batches())

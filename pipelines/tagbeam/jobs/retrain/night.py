@@ -1,21 +1,18 @@
-"""One night: survey the corpus, build a candidate, put it to the gate, and commit."""
+"""One night: survey the corpus, build a candidate, and put it to the gate."""
 
+import contextlib
 import logging
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from typing import Any
 
 from hmmcore.errors import ArtifactError, InputError
 from hmmcore.evaluation.score import Score
 from hmmcore.model.model import Model
 from hmmcore.tagging.tagger import Tagger
-from tagbeam.inputs.corpus_files import corpus_files
-from tagbeam.inputs.matching import InputFile, Inputs
+from tagbeam.inputs.matching import InputFile
 from tagbeam.jobs.retrain.candidate import build_candidate
 from tagbeam.jobs.retrain.gate import (
     Holdout,
-    check_apart,
     f1_of,
     layers_of,
     losses,
@@ -25,12 +22,12 @@ from tagbeam.jobs.retrain.gate import (
 )
 from tagbeam.jobs.retrain.options import RELEASE, Options
 from tagbeam.jobs.retrain.report import Report
+from tagbeam.jobs.retrain.surveying.feed import FeedReader, Intake
 from tagbeam.jobs.retrain.surveying.reading import Reader
 from tagbeam.jobs.retrain.surveying.survey import Rejection, Survey, Surveyor
 from tagbeam.models import load_model
-from tagbeam.registry.history import prune
-from tagbeam.registry.ledger import Counted, Held, Totals, Version, differing, stored_of
-from tagbeam.registry.store import Writer, writing
+from tagbeam.registry.ledger import Counted, Feed, Held, Totals, Version, differing, stored_of
+from tagbeam.registry.store import Writer
 from tagbeam.runner.runner import Runner
 from tagbeam.wording import as_flags
 
@@ -40,49 +37,8 @@ _ROUNDING = 1e-9
 _log = logging.getLogger(__name__)
 
 
-def retrain(
-    corpus: Inputs,
-    holdout: Inputs,
-    registry: str,
-    *,
-    settings: Mapping[str, Any],
-    reading: Mapping[str, Any],
-    runner: Runner,
-    tolerance: float,
-    force: bool = False,
-    keep: int | None = None,
-) -> Report:
-    """Bring a registry up to date. A failure leaves it as it was.
-
-    Args:
-        settings, reading: the fields of `Settings` and `ReadOptions` that the user gave.
-        tolerance: in points.
-    """
-    files = corpus_files(corpus, "retraining")
-    gold_files = corpus_files(holdout, "scoring")
-    check_apart(gold_files, files)
-    with writing(registry, create=True) as writer:
-        current, remembered = writer.ledger.current, Options.remembered(writer.ledger.made_with)
-        options = remembered.overridden(settings, reading)
-        if options != remembered and current is not None and not force:
-            reason = (
-                "these are other options than the registry's: it has {}, and this run has {}. "
-                "Leave them out, or change them by running once with --force"
-            ).format(*remembered.differences(options))
-            return Report("refused", current, current, reason=reason)
-        files = [file for file in files if not writer.holds(file.path)]
-        if not files:
-            raise InputError("the corpus matches only the registry's own files. Check the path.")
-        gold = Holdout(gold_files, options.reading)
-        report = _Night(writer, gold, options, runner, tolerance, force).run(files)
-        if keep:
-            prune(writer, keep)
-        writer.commit()
-    return report
-
-
 @dataclass
-class _Night:
+class Night:
     """Changes the ledger in memory, and writes files that nothing names yet."""
 
     registry: Writer
@@ -93,25 +49,40 @@ class _Night:
     force: bool
     report: Report = field(default_factory=Report)
 
-    def run(self, corpus: list[InputFile]) -> Report:
+    def run(self, corpus: list[InputFile], feed: FeedReader | None, forget: bool) -> Report:
         ledger, report = self.registry.ledger, self.report
         score_rivals(self.registry, self.holdout, force=self.force)
         report.previous_version = ledger.current
         report.current_accuracy = ledger.rivals.get(ledger.current or 0)
+        intake = self._intake(feed, forget) if feed else Intake(ledger.feed)
+        words = ledger.feed.words
         try:
-            found = self._attempt(corpus, verify=False)
+            found = self._attempt(corpus, intake, verify=False)
         except ArtifactError as error:
             _log.warning("%s\nChecking all stored counts, and counting again where needed.", error)
-            found = self._attempt(corpus, verify=True)
+            found = self._attempt(corpus, intake, verify=True)
 
         ledger.quarantine = found.quarantine
-        report.version, report.read, report.reused = ledger.current, found.read, found.reused
-        report.emptied = found.emptied
-        held = {path: _quarantined(path, each, found) for path, each in found.quarantine.items()}
-        report.rejected = sorted((held | found.left_out).values())
+        ledger.feed_quarantine = intake.quarantine if feed else ledger.feed_quarantine
+        report.version, report.emptied = ledger.current, found.emptied
+        report.read, report.reused = [*found.read, *intake.taken], found.reused + intake.reused
+        report.untagged_words, report.untagged_total = ledger.feed.words - words, ledger.feed.words
+        quarantine = found.quarantine | intake.quarantine
+        held = {path: _quarantined(path, each, found) for path, each in quarantine.items()}
+        report.rejected = sorted([*(held | found.left_out).values(), *intake.left_out])
         return report
 
-    def _attempt(self, corpus: list[InputFile], *, verify: bool) -> Survey:
+    def _intake(self, feed: FeedReader, forget: bool) -> Intake:
+        """Forgetting meets no gate, so it is done apart from the night's other changes."""
+        ledger = self.registry.ledger
+        ledger.feed = feed.noticed()
+        if forget and ledger.feed.gone:
+            self.report.forgotten, ledger.rivals = ledger.feed.gone, {}
+            as_before = replace(self, options=Options.remembered(ledger.made_with))
+            as_before._judge(Survey(ledger.accepted), Intake(feed.remaining()))
+        return feed.intake(self.holdout.language, force=self.force)
+
+    def _attempt(self, corpus: list[InputFile], intake: Intake, *, verify: bool) -> Survey:
         ledger, report = self.registry.ledger, self.report
         known = tags_of(self.registry)
         reader = Reader(self.registry, self.options.reading, self.holdout.sentences, self.runner)
@@ -119,16 +90,17 @@ class _Night:
         found = surveyor.survey(corpus, known, self.holdout)
         before = ledger.accepted
         if verify:
-            ledger.totals = None
+            ledger.totals = ledger.feed_totals = None
         if found.tainted and not self.force and not self._purge(found):
             return found
-        if not (found.tainted and self._is_current(found.files)):
+        is_current = self._is_current(found.files, intake.feed)
+        if not (found.tainted and is_current):
             report.best_version = ledger.best
             report.best_accuracy = ledger.rivals.get(ledger.best or 0)
-        if self._is_current(found.files):
-            ledger.accept(found.files)
+        if is_current:
+            ledger.accept(found.files, intake.feed)
         elif _words(found.files):
-            self._judge(found)
+            self._judge(found, intake)
         elif found.left_out or found.quarantine or found.emptied:
             report.outcome, report.reason = "refused", "no file with tagged text is left"
         else:
@@ -138,10 +110,11 @@ class _Night:
             report.new_tags = sorted(tags_of(self.registry).keys() - known.keys())
         return found
 
-    def _is_current(self, files: dict[str, Counted]) -> bool:
+    def _is_current(self, files: dict[str, Counted], feed: Feed) -> bool:
         ledger = self.registry.ledger
         return (
             sorted(stored_of(files)) == sorted(stored_of(ledger.accepted))
+            and feed.counts == ledger.feed.counts
             and ledger.made_with.tagbeam == RELEASE
             and Options.remembered(ledger.made_with) == self.options
             and ledger.current in ledger.rivals
@@ -164,19 +137,21 @@ class _Night:
             self.report.reason = "most of the corpus is in the holdout"
             return False
         ledger.rivals = {}
-        self._judge(Survey(rest))
+        self._judge(Survey(rest), Intake(ledger.feed))
         return True
 
-    def _judge(self, found: Survey) -> None:
+    def _judge(self, found: Survey, intake: Intake) -> None:
         registry, ledger, report = self.registry, self.registry.ledger, self.report
         folder = f"versions/{ledger.last_number + 1:06}-{registry.run}"
         artifact, settings = f"{folder}/model.hmm", self.options.settings
         try:
-            totals = build_candidate(registry, found.files, settings, self.runner, artifact)
+            totals = build_candidate(
+                registry, found.files, intake.feed, settings, self.runner, artifact
+            )
         except InputError as error:  # Files that are fine apart, such as by their number of tags.
             if self.force or ledger.current is None:
                 raise
-            self._refuse(found, as_flags(str(error)).rstrip("."))
+            self._refuse(found, intake, as_flags(str(error)).rstrip("."))
             return
         # What is scored is what was stored, so a model that does not load is never published.
         model = load_model(registry.path(artifact))
@@ -185,10 +160,12 @@ class _Night:
         if ledger.current in ledger.rivals and (
             model.checksum == ledger.versions[ledger.current].checksum
         ):
-            self._accept(found, totals)
+            self._accept(found, intake.feed, totals)
             return
         score = self.holdout.score(tagger := Tagger(model))
         report.candidate_accuracy = score.accuracy or 0.0
+        if intake.feed.counts or ledger.feed.counts:
+            self._report_hints(model, score)
         measures = self.holdout.measures(tagger, score)
         report.layers = {layer: each.accuracy for layer, each in score.layers.items()}
         report.splitting = {
@@ -199,14 +176,22 @@ class _Night:
         if report.reason and not self.force:
             if ledger.best is not None:
                 report.tags = losses(self.holdout.score_version(registry, ledger.best), score)
-            self._refuse(found, report.reason)
+            self._refuse(found, intake, report.reason)
             return
         if report.reason or found.tainted:
             # Otherwise every later candidate would be refused for the loss that was just accepted.
             ledger.rivals = {}
         score.check_tag_set()
-        self._accept(found, totals)
+        self._accept(found, intake.feed, totals)
         self._promote(folder, model, score)
+
+    def _report_hints(self, model: Model, score: Score) -> None:
+        report, current = self.report, self.registry.ledger.current
+        report.hints, report.candidate_unknown_accuracy = model.hint_count, score.unknown_accuracy
+        if current is not None and current == report.previous_version:
+            with contextlib.suppress(ArtifactError):  # --force goes on without a damaged version.
+                before = self.holdout.score_version(self.registry, current)
+                report.current_unknown_accuracy = before.unknown_accuracy
 
     def _objection(self, model: Model, accuracy: float) -> str | None:
         ledger = self.registry.ledger
@@ -221,17 +206,18 @@ class _Night:
             return f"its tags would move from the {column.upper()} column to {model.column.upper()}"
         return None
 
-    def _refuse(self, found: Survey, reason: str) -> None:
+    def _refuse(self, found: Survey, intake: Intake, reason: str) -> None:
         self.report.outcome, self.report.reason = "refused", reason
+        reason = f"refused on {_now()[:10]}: {reason}"
+        intake.quarantine |= {path: Held(at, None, reason) for path, at in intake.taken.items()}
         for path in differing(self.registry.ledger.accepted, found.files):
             if path not in found.left_out:
-                held = Held.of(found.files.get(path), f"refused on {_now()[:10]}: {reason}")
-                found.quarantine.setdefault(path, held)
+                found.quarantine.setdefault(path, Held.of(found.files.get(path), reason))
 
-    def _accept(self, found: Survey, totals: Totals) -> None:
+    def _accept(self, found: Survey, feed: Feed, totals: tuple[Totals, Totals | None]) -> None:
         ledger = self.registry.ledger
-        ledger.accept(found.files)
-        ledger.totals, ledger.made_with = totals, self.options.made_with
+        ledger.accept(found.files, feed)
+        (ledger.totals, ledger.feed_totals), ledger.made_with = totals, self.options.made_with
 
     def _promote(self, folder: str, model: Model, score: Score) -> None:
         ledger, report = self.registry.ledger, self.report
@@ -263,6 +249,7 @@ class _Night:
             "layers": report.layers,
             "forced": self.force,
             "inputs": ledger.accepted,
+            "feed": ledger.feed,
         }
         self.registry.write_manifest(version, manifest)
         ledger.versions[number], ledger.rivals[number] = version, accuracy

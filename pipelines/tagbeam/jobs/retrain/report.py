@@ -20,6 +20,12 @@ class Report:
     best_accuracy: float | None = None
     splitting: dict[str, float] = field(default_factory=dict)
     layers: dict[str, float] = field(default_factory=dict)
+    candidate_unknown_accuracy: float | None = None
+    current_unknown_accuracy: float | None = None
+    untagged_words: int = 0
+    untagged_total: int = 0
+    hints: int | None = None
+    forgotten: int = 0
     reason: str | None = None
     tags: list[Loss] = field(default_factory=list)
     new_tags: list[str] = field(default_factory=list)

@@ -4,7 +4,7 @@ The counts of each word's neighbours are the large ones. They are merged in part
 come together only after each partition has dropped those that the model cannot keep.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,20 +15,20 @@ from hmmcore.counts.condensing import condense
 from hmmcore.counts.counter import Counter
 from hmmcore.counts.counts import BUCKETS, Counts
 from hmmcore.counts.foreign_tags import check_one_tag_set
+from hmmcore.counts.untagged.counter import UntaggedCounter
 from hmmcore.errors import SettingsError
+from hmmcore.splitting.rough import rough_batches, size_of
 from hmmcore.text.batch import Batch
-from hmmcore.text.lists import TaggedWord, tagged_batch_of
+from hmmcore.text.lists import tagged_batch_of
 from tagbeam.transforms.shared import metrics
 
 PARTITIONS = 8
 FLUSH_ENTRIES = 4_000_000
-_BATCH_WORDS = 100_000
-
-_Sentence = Sequence[TaggedWord]
+_BATCH_SIZE = 100_000
 
 
 class MergeCounts(beam.CombineFn):
-    """Add up word, ending and tag-sequence counts.
+    """Add up `Counts`, of tagged or untagged text.
 
     An accumulator is a running total followed by the parts that are waiting. They are merged in
     once they are as large as the total, so that many small parts do not each copy it.
@@ -59,46 +59,52 @@ class MergeCounts(beam.CombineFn):
 class BoundedCounter:
     """Gives up its counts whenever they have grown large."""
 
-    def __init__(self, most_entries: int = FLUSH_ENTRIES) -> None:
-        self._counter, self._most_entries = Counter(), most_entries
+    def __init__(self, untagged: bool = False, most_entries: int = FLUSH_ENTRIES) -> None:
+        self._kind = UntaggedCounter if untagged else Counter
+        # A frame is small, and a counter that has met more of them passes more over.
+        self._counter, self._most_entries = self._kind(), most_entries * (4 if untagged else 1)
 
     def add(self, batch: Batch) -> list[Counts]:
         full = [self.take()] if self._counter.entries >= self._most_entries else []
         self._counter.add(batch)
-        metrics.WORDS.inc(batch.word_count)
-        metrics.SENTENCES.inc(batch.sentence_count)
+        if self._kind is Counter:
+            metrics.WORDS.inc(batch.word_count)
+            metrics.SENTENCES.inc(batch.sentence_count)
         return full
 
     def take(self) -> Counts:
-        counts, self._counter = self._counter.counts(), Counter()
+        counts, self._counter = self._counter.counts(), self._kind()
         return counts
 
 
 class _Count(beam.DoFn):
     """One counter for a whole bundle."""
 
-    def __init__(self, partitions: int, flush_entries: int) -> None:
-        self._partitions, self._flush_entries = partitions, flush_entries
+    def __init__(self, partitions: int, flush_entries: int, untagged: bool) -> None:
+        self._partitions, self._flush_entries, self._untagged = partitions, flush_entries, untagged
 
     def start_bundle(self) -> None:
-        self._counter = BoundedCounter(self._flush_entries)
-        self._sentences: list[_Sentence] = []
-        self._words = 0
+        self._counter = BoundedCounter(self._untagged, self._flush_entries)
+        self._waiting: list[Any] = []
+        self._size = 0
 
     def process(self, element: Any) -> Iterable[tuple[int, Counts]]:
         if isinstance(element, Batch):
             return self._parted(self._counter.add(element))
-        self._sentences.append(element)
-        self._words += len(element) + 1
-        return self._parted(self._add_sentences()) if self._words >= _BATCH_WORDS else ()
+        self._waiting.append(element)
+        self._size += size_of(element)
+        return self._parted(self._add_waiting()) if self._size >= _BATCH_SIZE else ()
 
     def finish_bundle(self) -> Iterator[Any]:
-        rest = [*self._add_sentences(), self._counter.take()]
+        rest = [*self._add_waiting(), self._counter.take()]
         return map(GlobalWindows.windowed_value, self._parted(rest))
 
-    def _add_sentences(self) -> list[Counts]:
-        sentences, self._sentences, self._words = self._sentences, [], 0
-        return self._counter.add(tagged_batch_of(sentences)) if sentences else []
+    def _add_waiting(self) -> list[Counts]:
+        waiting, self._waiting, self._size = self._waiting, [], 0
+        if not waiting:
+            return []
+        batches = rough_batches(waiting) if self._untagged else [tagged_batch_of(waiting)]
+        return [counts for batch in batches for counts in self._counter.add(batch)]
 
     def _parted(self, full: list[Counts]) -> Iterator[tuple[int, Counts]]:
         return (part for counts in full for part in enumerate(counts.partition(self._partitions)))
@@ -109,10 +115,14 @@ class CountPartitions(beam.PTransform):
     """From `Batch` elements, or sentences of (word, tag), to (number, `Counts`) per partition.
 
     Nothing has been dropped yet, so these can still be merged with the counts of other text.
+
+    Attributes:
+        untagged: whether the elements are untagged instead: batches, texts or lists of words.
     """
 
     partitions: int = PARTITIONS
     flush_entries: int = FLUSH_ENTRIES
+    untagged: bool = False
 
     def __post_init__(self) -> None:
         if self.partitions < 1:
@@ -121,11 +131,8 @@ class CountPartitions(beam.PTransform):
     def expand(self, corpus: beam.PCollection) -> beam.PCollection:
         if not corpus.windowing.is_default():
             corpus |= "OneWindow" >> beam.WindowInto(GlobalWindows())
-        return (
-            corpus
-            | "Count" >> beam.ParDo(_Count(min(self.partitions, BUCKETS), self.flush_entries))
-            | "Merge" >> beam.CombinePerKey(MergeCounts())
-        )
+        count = _Count(min(self.partitions, BUCKETS), self.flush_entries, self.untagged)
+        return corpus | "Count" >> beam.ParDo(count) | "Merge" >> beam.CombinePerKey(MergeCounts())
 
 
 class GatherCounts(beam.PTransform):

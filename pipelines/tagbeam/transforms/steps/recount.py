@@ -2,13 +2,21 @@
 
 import collections
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import apache_beam as beam
 
 from hmmcore.counts.counts import Counts
-from hmmcore.counts.stored import SAMPLE_FORMAT, pack_counts, unpack_counts, unpack_sample
+from hmmcore.counts.stored import (
+    SAMPLE_FORMAT,
+    pack_counts,
+    pack_untagged,
+    unpack_counts,
+    unpack_sample,
+    unpack_untagged,
+)
 from hmmcore.errors import ArtifactError, InputError
 from hmmcore.formats.options import ReadOptions
 from hmmcore.text.batch import Batch
@@ -53,6 +61,17 @@ def load_sample(path: str) -> Counts:
     return unpack_sample(_read_stored(path), path)
 
 
+def load_untagged(path: str) -> Counts:
+    return unpack_untagged(_read_stored(path), path)
+
+
+def store(prefix: str, data: bytes, mode: int | None = None) -> str:
+    """Write under the content's digest, so that a retried bundle writes the same file again."""
+    digest = hashlib.sha256(data).hexdigest()[:32]
+    storage.write(prefix + digest, data, mode=mode)
+    return digest
+
+
 def _read_stored(path: str) -> bytes:
     try:
         return storage.read(path)
@@ -73,19 +92,13 @@ class _StoreShard(beam.DoFn):
         for piece in shard:
             found, tags = PieceCounts(piece.file.path, piece.number), collections.Counter[str]()
             for counts in self._count(piece, found):
-                found.digests.append(self._store(pack_counts(counts)))
+                found.digests.append(store(self._prefix, pack_counts(counts)))
                 if counts.sample.records or counts.analyses.records:
                     mode = mode_for(piece.file.path, storage.parent(self._prefix))
-                    found.samples.append(self._store(SAMPLE_FORMAT.write(counts), mode))
+                    found.samples.append(store(self._prefix, SAMPLE_FORMAT.write(counts), mode))
                 tags.update(counts.sources.get(piece.file.name, {}))
             found.tags = dict(tags)
             yield found
-
-    def _store(self, data: bytes, mode: int | None = None) -> str:
-        """Named by content, so a retried bundle writes the same file again."""
-        digest = hashlib.sha256(data).hexdigest()[:32]
-        storage.write(self._prefix + digest, data, mode=mode)
-        return digest
 
     def _count(self, piece: Piece, found: PieceCounts) -> Iterator[Counts]:
         """Counts in parts of bounded size. Only a fault in reading is the piece's problem."""
@@ -131,23 +144,33 @@ class StoreCounts(beam.PTransform):
         return spread(begin, self.shards) | "Count" >> beam.ParDo(step)
 
 
-def _load_change(change: tuple[str | None, int], partitions: int) -> Iterator[tuple[int, Counts]]:
+class _Files(NamedTuple):
+    """How one kind of counts is stored."""
+
+    load: Callable[[str], Counts]
+    pack: Callable[[Counts], bytes]
+    mode: int | None = None
+
+
+def _load_change(
+    change: tuple[str | None, int], partitions: int, files: _Files
+) -> Iterator[tuple[int, Counts]]:
     path, sign = change
     if path is None:
         yield from enumerate([Counts()] * partitions)
         return
-    for number, part in enumerate(load_counts(path).partition(partitions)):
+    for number, part in enumerate(files.load(path).partition(partitions)):
         yield number, part if sign > 0 else part.negated()
 
 
 def _update(
-    keyed: tuple[int, Counts], old: Sequence[str], new: Sequence[str], shrinks: bool
+    keyed: tuple[int, Counts], old: Sequence[str], new: Sequence[str], shrinks: bool, files: _Files
 ) -> tuple[int, Counts]:
     number, change = keyed
-    total = Counts.merge([load_counts(old[number]), change]) if old else change
+    total = Counts.merge([files.load(old[number]), change]) if old else change
     if shrinks:
         total = total.without_zeros()
-    storage.write(new[number], pack_counts(total))
+    storage.write(new[number], files.pack(total), mode=files.mode)
     return number, total
 
 
@@ -160,23 +183,33 @@ class UpdateTotals(beam.PTransform):
     Attributes:
         old, new: a path for each partition. There may be no old ones.
         added, removed: paths of stored counts.
+        untagged: whether they are of untagged text, of which none can be removed.
     """
 
     old: Sequence[str]
     new: Sequence[str]
     added: Sequence[str]
     removed: Sequence[str]
+    untagged: bool = False
 
     def expand(self, begin: beam.pvalue.PBegin) -> beam.PCollection:
         changes: list[tuple[str | None, int]] = [(path, 1) for path in self.added]
         changes += [(path, -1) for path in self.removed]
+        files = _Files(load_counts, pack_counts)
+        if self.untagged:
+            mode = _mode_for([*self.old, *self.added], self.new[0])
+            files = _Files(load_untagged, pack_untagged, mode)
         return (
             begin
             | "Changes" >> beam.Create(changes or [(None, 0)])
-            | "Load" >> beam.FlatMap(_load_change, len(self.new))
+            | "Load" >> beam.FlatMap(_load_change, len(self.new), files)
             | "Merge" >> beam.CombinePerKey(MergeCounts())
-            | "Update" >> beam.Map(_update, self.old, self.new, bool(self.removed))
+            | "Update" >> beam.Map(_update, self.old, self.new, bool(self.removed), files)
         )
+
+
+def _mode_for(sources: Sequence[str], path: str) -> int:
+    return narrowest(mode_for(each, storage.parent(path)) for each in sources)
 
 
 def _store_sample(counts: Counts, path: str, mode: int) -> tuple[int, Counts]:
@@ -192,7 +225,7 @@ class UpdateSample(beam.PTransform):
     path: str
 
     def expand(self, begin: beam.pvalue.PBegin) -> beam.PCollection:
-        mode = narrowest(mode_for(each, storage.parent(self.path)) for each in self.samples)
+        mode = _mode_for(self.samples, self.path)
         return (
             begin
             | "Samples" >> beam.Create(self.samples)

@@ -8,7 +8,7 @@ from hmmcore.counts.sampling import sample
 from hmmcore.counts.sampling.records import batch_of_records
 from hmmcore.counts.stored import SAMPLE_FORMAT, unpack_sample
 from hmmcore.errors import ArtifactError
-from hmmcore.splitting.running import running_text
+from hmmcore.splitting.given.running import running_text
 
 TEXT = treebanks.conllu(treebanks.sentences_of("train"), "fused", 0, treebanks.LAYERS)
 PARTS = treebanks.batches_of(TEXT, 6000)

@@ -9,7 +9,7 @@ from hmmcore import Tagger
 from hmmcore.corpus.reading import read_chunks
 from hmmcore.formats import ReadOptions
 from hmmcore.formats.options import WriteOptions
-from hmmcore.splitting.running import running_text
+from hmmcore.splitting.given.running import running_text
 from hmmcore.tagging.chunks import ChunkTagger
 
 

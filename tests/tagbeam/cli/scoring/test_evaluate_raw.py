@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import treebanks
-from hmmcore.splitting.running import running_text
+from hmmcore.splitting.given.running import running_text
 
 official_f1 = runpy.run_path(Path(__file__).parents[4] / "benchmarks/official.py")["official_f1"]
 

@@ -1,0 +1,1 @@
+"""Counting text that has no tags, and telling its language."""

@@ -1,0 +1,1 @@
+"""What stands in for a word's own counts: the guess, and the hints of untagged text."""
