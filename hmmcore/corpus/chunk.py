@@ -101,7 +101,7 @@ class Chunk:
     def _rough_batches(self) -> list[Batch]:
         batches = [self._batch(RoughSplitter)]
         if self.before and self.format.record_end(self.options).is_prose:
-            batches.append(RoughSplitter().split(seam(self.before, self.data[:BEFORE])))
+            batches.append(seam(self.before, self.data[:BEFORE]))
         return batches
 
     def _batch(

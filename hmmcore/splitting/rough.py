@@ -99,11 +99,13 @@ class RoughSplitter:
         return batch, Places.of(batch, texts.starts)
 
 
-def seam(before: bytes, after: bytes) -> bytes:
-    """Two runs between spaces from each side of a cut, so that the cut parts no neighbours."""
-    earlier, later = before.rsplit(None, 2)[:-2], after.split(None, 2)[2:]
-    around = before.removeprefix(b"".join(earlier)) + after.removesuffix(b"".join(later))
-    return around.decode(errors="ignore").encode()
+def seam(before: bytes, after: bytes) -> Batch:
+    """Two tokens from each side of a cut, so that the cut parts no neighbours."""
+    before = before.decode(errors="ignore").encode()
+    whole = RoughSplitter().split(before + after.decode(errors="ignore").encode())
+    cut = int(whole.words[:, 1].searchsorted(len(before), "right"))
+    words = whole.words[(first := max(cut - 2, 0)) : cut + 2]
+    return Batch(whole.data, words, np.unique((whole.sentences - first).clip(0, len(words))))
 
 
 def rough_batches(items: Iterable[Untagged]) -> Iterator[Batch]:

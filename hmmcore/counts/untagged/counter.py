@@ -70,8 +70,9 @@ def _describe(text: U8, letters: Letters, tokens: I32) -> None:
         is_capital = token.case in (CAPITALISED, UPPER)
         ending = mix(hash_letters(letters, max(token.length - 2, 0), token.length), is_capital)
         code = token.folded << ENDING_BITS | ending & (1 << ENDING_BITS) - 1
-        tokens[row, _WORD] = -1 if digits or marks or token.length > _LONGEST_WORD else 0
-        tokens[row, _CODE] = 0 if digits else code & (1 << CODE_BITS) - 1
+        is_odd = digits or token.length > _LONGEST_WORD
+        tokens[row, _WORD] = -1 if is_odd or marks else 0
+        tokens[row, _CODE] = 0 if is_odd else code & (1 << CODE_BITS) - 1
         tokens[row, _CASE] = CAPITALS if token.case == UPPER else NAMING if is_capital else SMALL
         tokens[row, _IS_MARK] = token.case == OTHER
 

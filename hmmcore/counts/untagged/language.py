@@ -13,7 +13,7 @@ from hmmcore.text.spelling.letters import keys_of
 COMMON_WORDS = 100
 #: Texts of one language share over 0.55 of those words' use, and of two languages under 0.25.
 LEAST_IN_COMMON = 0.3
-#: Fewer frames than this say too little, and can do no harm.
+#: Fewer frames than this say too little.
 FEWEST_FRAMES = 500
 
 

@@ -1,5 +1,7 @@
 """Going back to an earlier version, and forgetting old ones."""
 
+import logging
+
 from hmmcore.model.model import Model
 from tagbeam.registry.ledger import (
     Feed,
@@ -14,6 +16,8 @@ from tagbeam.registry.ledger import (
 from tagbeam.registry.moves import moves, renamed
 from tagbeam.registry.store import Writer
 from tagbeam.registry.stored import RegistryError
+
+_log = logging.getLogger(__name__)
 
 
 def roll_back(registry: Writer, number: int | None) -> list[str]:
@@ -58,6 +62,13 @@ def roll_back(registry: Writer, number: int | None) -> list[str]:
 
 def _hold_later_feed(ledger: Ledger, feed: Feed, reason: str) -> list[str]:
     """Put the untagged files that the feed lacks in quarantine, and release those that it has."""
+    if (words := ledger.feed.words - feed.words) > 0:
+        _log.warning(
+            "This leaves out %s words of untagged text. Those whose files are gone are then only "
+            "in version %s.",
+            f"{words:,}",
+            ledger.current,
+        )
     later = dict(ledger.feed.stamps.items() - feed.stamps.items())
     held = {
         path: Held(later[path], None, reason) for path in sorted(later)

@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import itertools
 import logging
 import re
 import secrets
@@ -72,8 +73,12 @@ class Writer(Registry):
     def __init__(self, folder: str, lock: storage.Lock) -> None:
         super().__init__(folder)
         self.run = secrets.token_hex(8)
-        self._lock = lock
+        self._lock, self._stems = lock, itertools.count()
         self._in_use = self._files_in_use()
+
+    def new_stem(self, folder: str) -> str:
+        """A start for names that no other has, since one run may make several candidates."""
+        return f"{folder}/{self.run}-{next(self._stems)}"
 
     def make_folders(self, *names: str) -> None:
         for name in names:

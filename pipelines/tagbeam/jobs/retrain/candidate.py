@@ -8,7 +8,7 @@ from hmmcore.counts.counts import BUCKETS
 from hmmcore.estimation.estimate import estimate
 from hmmcore.settings import Settings
 from tagbeam.models import save_model
-from tagbeam.registry.ledger import Counted, Feed, Totals, counts_of, digest_of, samples_of
+from tagbeam.registry.ledger import Counted, Feed, Totals, counts_of, samples_of
 from tagbeam.registry.store import Writer
 from tagbeam.runner.runner import Runner
 from tagbeam.transforms.shared.count import GatherCounts
@@ -31,14 +31,15 @@ def build_candidate(
     partitions = _partitions(sum(counted.words for counted in files.values()))
     if old is None or set(old.counts).isdisjoint(counts) or len(old.partitions) < partitions:
         old = Totals([], [])
-    names = [f"totals/{registry.run}-{n}" for n in range(len(old.partitions) or partitions)]
+    stem = registry.new_stem("totals")
+    names = [f"{stem}-{n}" for n in range(len(old.partitions) or partitions)]
     now, before = collections.Counter(counts), collections.Counter(old.counts)
     lists = old.partitions, names, (now - before).elements(), (before - now).elements()
     update = UpdateTotals(*([registry.path(name) for name in each] for each in lists))
     feed_totals, feed_update = _feed_update(registry, feed)
     registry.make_folders("totals", to.rpartition("/")[0])
     samples = sorted(samples_of(files))
-    sample = f"totals/{registry.run}-sample" if samples else None
+    sample = f"{stem}-sample" if samples else None
     # Nothing can be taken out of a sample, so after a removal all the files' own are merged anew.
     sources, now, before = samples, collections.Counter(samples), collections.Counter(old.samples)
     if old.sample and before <= now:
@@ -64,8 +65,8 @@ def _feed_update(registry: Writer, feed: Feed) -> tuple[Totals, UpdateTotals]:
     old = registry.ledger.feed_totals
     if old is None or not set(old.counts) <= set(feed.counts):
         old = Totals([], [])
-    run = digest_of(feed.counts)[:8]  # A night may make two candidates.
-    names = [f"totals/{registry.run}-{run}-{n}" for n in range(_partitions(feed.words // 16))]
+    stem = registry.new_stem("totals")
+    names = [f"{stem}-{n}" for n in range(_partitions(feed.words // 16))]
     kept, added = old.partitions, sorted(set(feed.counts) - set(old.counts))
     if len(kept) != len(names):
         kept, added = [], kept + added

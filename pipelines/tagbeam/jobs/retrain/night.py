@@ -79,7 +79,7 @@ class Night:
         if forget and ledger.feed.gone:
             self.report.forgotten, ledger.rivals = ledger.feed.gone, {}
             as_before = replace(self, options=Options.remembered(ledger.made_with))
-            as_before._judge(Survey(ledger.accepted), Intake(feed.remaining()))
+            as_before._judge(Survey(ledger.accepted), feed.remaining())
         return feed.intake(self.holdout.language, force=self.force)
 
     def _attempt(self, corpus: list[InputFile], intake: Intake, *, verify: bool) -> Survey:
@@ -100,7 +100,8 @@ class Night:
         if is_current:
             ledger.accept(found.files, intake.feed)
         elif _words(found.files):
-            self._judge(found, intake)
+            self._judge(found, intake.feed)
+            self._judge_feed_alone(found, intake)
         elif found.left_out or found.quarantine or found.emptied:
             report.outcome, report.reason = "refused", "no file with tagged text is left"
         else:
@@ -109,6 +110,18 @@ class Night:
         if known and ledger.current != report.previous_version:
             report.new_tags = sorted(tags_of(self.registry).keys() - known.keys())
         return found
+
+    def _judge_feed_alone(self, found: Survey, intake: Intake) -> None:
+        """A feed rolls on, so its text must not wait in quarantine for another file's fault."""
+        ledger, report = self.registry.ledger, self.report
+        if report.outcome != "refused" or intake.feed.counts == ledger.feed.counts:
+            return
+        if differing(ledger.accepted, found.files):
+            report.outcome = "unchanged"
+            self._judge(Survey(ledger.accepted), intake.feed)
+        if report.outcome == "refused":
+            reason = self._dated_reason()
+            intake.quarantine |= {path: Held(at, None, reason) for path, at in intake.taken.items()}
 
     def _is_current(self, files: dict[str, Counted], feed: Feed) -> bool:
         ledger = self.registry.ledger
@@ -137,21 +150,19 @@ class Night:
             self.report.reason = "most of the corpus is in the holdout"
             return False
         ledger.rivals = {}
-        self._judge(Survey(rest), Intake(ledger.feed))
+        self._judge(Survey(rest), ledger.feed)
         return True
 
-    def _judge(self, found: Survey, intake: Intake) -> None:
+    def _judge(self, found: Survey, feed: Feed) -> None:
         registry, ledger, report = self.registry, self.registry.ledger, self.report
         folder = f"versions/{ledger.last_number + 1:06}-{registry.run}"
         artifact, settings = f"{folder}/model.hmm", self.options.settings
         try:
-            totals = build_candidate(
-                registry, found.files, intake.feed, settings, self.runner, artifact
-            )
+            totals = build_candidate(registry, found.files, feed, settings, self.runner, artifact)
         except InputError as error:  # Files that are fine apart, such as by their number of tags.
             if self.force or ledger.current is None:
                 raise
-            self._refuse(found, intake, as_flags(str(error)).rstrip("."))
+            self._refuse(found, as_flags(str(error)).rstrip("."))
             return
         # What is scored is what was stored, so a model that does not load is never published.
         model = load_model(registry.path(artifact))
@@ -160,11 +171,11 @@ class Night:
         if ledger.current in ledger.rivals and (
             model.checksum == ledger.versions[ledger.current].checksum
         ):
-            self._accept(found, intake.feed, totals)
+            self._accept(found, feed, totals)
             return
         score = self.holdout.score(tagger := Tagger(model))
         report.candidate_accuracy = score.accuracy or 0.0
-        if intake.feed.counts or ledger.feed.counts:
+        if feed.counts or ledger.feed.counts:
             self._report_hints(model, score)
         measures = self.holdout.measures(tagger, score)
         report.layers = {layer: each.accuracy for layer, each in score.layers.items()}
@@ -176,13 +187,13 @@ class Night:
         if report.reason and not self.force:
             if ledger.best is not None:
                 report.tags = losses(self.holdout.score_version(registry, ledger.best), score)
-            self._refuse(found, intake, report.reason)
+            self._refuse(found, report.reason)
             return
         if report.reason or found.tainted:
             # Otherwise every later candidate would be refused for the loss that was just accepted.
             ledger.rivals = {}
         score.check_tag_set()
-        self._accept(found, intake.feed, totals)
+        self._accept(found, feed, totals)
         self._promote(folder, model, score)
 
     def _report_hints(self, model: Model, score: Score) -> None:
@@ -206,10 +217,12 @@ class Night:
             return f"its tags would move from the {column.upper()} column to {model.column.upper()}"
         return None
 
-    def _refuse(self, found: Survey, intake: Intake, reason: str) -> None:
+    def _dated_reason(self) -> str:
+        return f"refused on {_now()[:10]}: {self.report.reason}"
+
+    def _refuse(self, found: Survey, reason: str) -> None:
         self.report.outcome, self.report.reason = "refused", reason
-        reason = f"refused on {_now()[:10]}: {reason}"
-        intake.quarantine |= {path: Held(at, None, reason) for path, at in intake.taken.items()}
+        reason = self._dated_reason()
         for path in differing(self.registry.ledger.accepted, found.files):
             if path not in found.left_out:
                 found.quarantine.setdefault(path, Held.of(found.files.get(path), reason))

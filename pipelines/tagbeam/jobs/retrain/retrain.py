@@ -6,10 +6,7 @@ from typing import Any
 from hmmcore.errors import InputError
 from tagbeam.inputs.corpus_files import corpus_files
 from tagbeam.inputs.matching import Inputs
-from tagbeam.jobs.retrain.gate import (
-    Holdout,
-    check_apart,
-)
+from tagbeam.jobs.retrain.gate import Holdout, check_apart
 from tagbeam.jobs.retrain.night import Night
 from tagbeam.jobs.retrain.options import Options
 from tagbeam.jobs.retrain.report import Report
@@ -57,11 +54,12 @@ def retrain(
         if not files:
             raise InputError("the corpus matches only the registry's own files. Check the path.")
         gold = Holdout(gold_files, options.reading)
-        feed = None
-        if untagged.inputs or (writer.ledger.feed.counts and not forget):
+        feed, kept = None, writer.ledger.feed.counts and not forget
+        if untagged.inputs or kept:
             options.settings.check_untagged()
         if untagged.inputs or forget:
-            feed = FeedReader(writer, untagged.inputs, untagged.options(options.reading), runner)
+            way, may_be_empty = untagged.options(options.reading), bool(kept)
+            feed = FeedReader(writer, untagged.inputs, way, runner, may_be_empty)
         report = Night(writer, gold, options, runner, tolerance, force).run(files, feed, forget)
         if keep:
             prune(writer, keep)

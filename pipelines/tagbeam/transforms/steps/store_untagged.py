@@ -7,7 +7,7 @@ import apache_beam as beam
 
 from hmmcore.counts.counts import Counts
 from hmmcore.counts.stored import pack_untagged
-from hmmcore.counts.untagged.language import LEAST_IN_COMMON, Language
+from hmmcore.counts.untagged.language import FEWEST_FRAMES, LEAST_IN_COMMON, Language
 from hmmcore.errors import InputError
 from hmmcore.formats.options import ReadOptions, WriteOptions
 from tagbeam import storage
@@ -50,7 +50,16 @@ def _count(piece: Piece, options: ReadOptions) -> tuple[Counts, int]:
 def _store_shard(
     shard: Shard, options: ReadOptions, prefix: str, language: Language | None
 ) -> Iterator[ShardCounts]:
-    found, parts = ShardCounts(), []
+    found, parts, short = ShardCounts(), [], []
+
+    def judge(some: list[tuple[str, int, Counts]]) -> None:
+        counts = Counts.merge([each[2] for each in some])
+        if language and language.in_common(counts.surroundings) < LEAST_IN_COMMON:
+            found.foreign += [path for path, _, _ in some]
+        else:
+            found.words |= {path: words for path, words, _ in some}
+            parts.append(counts)
+
     for piece in shard:
         path = piece.file.path
         try:
@@ -58,11 +67,11 @@ def _store_shard(
         except (InputError, storage.StorageError) as error:
             found.problems[path] = as_flags(about_untagged(str(error)))
             continue
-        if language and language.in_common(counts.surroundings) < LEAST_IN_COMMON:
-            found.foreign.append(path)
+        if len(counts.surroundings.keys) < FEWEST_FRAMES:
+            short.append((path, words, counts))
         else:
-            found.words[path] = words
-            parts.append(counts)
+            judge([(path, words, counts)])
+    judge(short)
     if (counts := Counts.merge(parts)).entries:
         mode = narrowest(mode_for(path, storage.parent(prefix)) for path in found.words)
         found.digests.append(store(prefix, pack_untagged(counts), mode))
@@ -74,7 +83,7 @@ class StoreUntagged(beam.PTransform):
     """Count each shard into `prefix` + digest, giving a `ShardCounts` for each.
 
     Attributes:
-        language: the one that a piece must be in, if any.
+        language: the one that a piece must be in, if any. A shard's short ones are judged as one.
     """
 
     shards: Sequence[Shard]

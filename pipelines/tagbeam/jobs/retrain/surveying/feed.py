@@ -9,7 +9,7 @@ from hmmcore.formats.options import ReadOptions, WriteOptions
 from tagbeam import storage
 from tagbeam.inputs.matching import InputFile, NoMatchError, match_inputs
 from tagbeam.jobs.retrain.surveying.survey import Rejection
-from tagbeam.registry.ledger import Feed, Held
+from tagbeam.registry.ledger import Feed, Held, digest_of
 from tagbeam.registry.store import Writer
 from tagbeam.runner.runner import Runner
 from tagbeam.transforms.steps.store_untagged import ShardCounts, StoreUntagged
@@ -39,32 +39,44 @@ class Intake:
 
 
 class FeedReader:
-    """Lists the files once, since a rolling feed may change while the night runs."""
+    """Lists the files once, since a rolling feed may change while the night runs.
+
+    Args:
+        may_be_empty: whether an input may match nothing. That may be a lost mount, so no file
+            then counts as gone.
+    """
 
     def __init__(
-        self, registry: Writer, inputs: Sequence[str], options: ReadOptions, runner: Runner
+        self,
+        registry: Writer,
+        inputs: Sequence[str],
+        options: ReadOptions,
+        runner: Runner,
+        may_be_empty: bool,
     ) -> None:
         self._registry, self._options, self._runner = registry, options, runner
-        files = {file.path: file for each in inputs for file in self._matching(each)}
+        files, self._is_whole = dict[str, InputFile](), True
+        for pattern in inputs:
+            try:
+                files |= {file.path: file for file in match_inputs(pattern)}
+            except NoMatchError:
+                if not may_be_empty:
+                    raise
+                _log.warning("%s: no file matches. The text that was taken in is kept.", pattern)
+                self._is_whole = False
         stamps = storage.stamps([path for path in files if not registry.holds(path)])
-        self._files = {file: stamps[path] for path, file in files.items() if path in stamps}
-        self._stamps = stamps
+        # A file that is read in another way holds other text.
+        way = digest_of(options.format, options.encoding, options.field, options.separator)[:8]
+        self._stamps = {path: f"{stamp} {way}" for path, stamp in stamps.items()}
+        self._files = {files[path]: stamp for path, stamp in self._stamps.items()}
 
-    def _matching(self, pattern: str) -> list[InputFile]:
-        try:
-            return match_inputs(pattern)
-        except NoMatchError:
-            if not self._registry.ledger.feed.counts:
-                raise
-            _log.warning("%s: no file matches. The text that was taken in is kept.", pattern)
-            return []
+    def _is_as(self, path: str, stamp: str | None) -> bool:
+        return self._stamps.get(path, None if self._is_whole else stamp) == stamp
 
     def noticed(self) -> Feed:
         """The registry's feed, without the stamps of files that are no longer as they were read."""
         feed = self._registry.ledger.feed
-        same = {
-            path: stamp for path, stamp in feed.stamps.items() if self._stamps.get(path) == stamp
-        }
+        same = {path: stamp for path, stamp in feed.stamps.items() if self._is_as(path, stamp)}
         return replace(feed, stamps=same, gone=feed.gone + len(feed.stamps) - len(same))
 
     def remaining(self) -> Feed:
@@ -74,14 +86,13 @@ class FeedReader:
         return self._read(Intake(Feed()), files, None).feed
 
     def intake(self, language: Language, *, force: bool) -> Intake:
-        found, wanted = Intake(self._registry.ledger.feed), {}
+        ledger = self._registry.ledger
+        held = {p: it for p, it in ledger.feed_quarantine.items() if self._is_as(p, it.stamp)}
+        found, wanted = Intake(ledger.feed, quarantine={} if force else held), {}
         for file, stamp in self._files.items():
-            held = self._registry.ledger.feed_quarantine.get(file.path)
             if found.feed.stamps.get(file.path) == stamp:
                 found.reused.append(file.path)
-            elif held and held.stamp == stamp and not force:
-                found.quarantine[file.path] = held
-            else:
+            elif file.path not in found.quarantine:
                 wanted[file] = stamp
         return self._read(found, wanted, None if force else language)
 
@@ -98,6 +109,8 @@ class FeedReader:
         failed = foreign | problems.keys()
         shards = [shard for shard in shards if failed.isdisjoint(shard.words)]
         found.taken = dict(sorted((path, stamps[path]) for shard in shards for path in shard.words))
+        known = {name.rpartition("-")[2] for name in found.feed.counts}
+        shards = [shard for shard in shards if not known.issuperset(shard.digests)]
         counts = {prefix + digest for shard in shards for digest in shard.digests}
         found.feed = Feed(
             found.feed.stamps | found.taken,

@@ -1,4 +1,5 @@
 import codecs
+import json
 import random
 from pathlib import Path
 
@@ -6,6 +7,7 @@ import pytest
 
 import hmmcore
 from tagbeam import storage
+from tagbeam.jobs.retrain.night import Night
 from tagbeam.models import load_model
 from untagged import prose
 
@@ -85,16 +87,66 @@ def test_junk_another_language_and_copies_leave_the_model_as_it_is(feed):
     assert feed.night()["rejected"] == {}
 
 
-def test_a_refused_nights_text_waits_in_quarantine(feed):
+def test_a_refused_corpus_file_does_not_hold_up_the_nights_text(feed):
     feed.put(2)
     feed.site.put("b", feed.site.shuffled(feed.site.parts[2] * 9))
-    report = feed.night("--tolerance=0", code=3)
+    report = feed.night("--tolerance=1", code=3)
+    assert (report["outcome"], report["rejected"]) == ("promoted", {"b": "quarantined"})
+    assert feed.serves(1, 2)
+
+
+def test_text_that_is_refused_waits_in_quarantine(feed, monkeypatch):
+    feed.put(2)
+    with monkeypatch.context() as patch:
+        patch.setattr(Night, "_objection", lambda *_: "it is worse")
+        report = feed.night(code=3)
     assert (report["outcome"], report["untagged_words"]) == ("refused", 0)
-    feed.site.remove("b")
     assert feed.night(code=3)["rejected"] == {"2": "quarantined"}
     assert feed.serves(1)
     feed.night("--force")
     assert feed.serves(1, 2)
+
+
+def test_a_refusal_after_forgetting_leaves_nothing_in_the_totals(feed):
+    feed.put(2)
+    feed.night()
+    feed.remove(1)
+    feed.site.put("b", feed.site.shuffled(feed.site.parts[2] * 9))
+    assert feed.night("--forget-deleted", "--tolerance=0", code=3)["outcome"] == "refused"
+    feed.site.remove("b")
+    feed.put(3)
+    feed.night()
+    assert feed.serves(2, 3)
+
+
+def test_a_lost_mount_forgets_nothing_and_releases_nothing(feed):
+    feed.put(2)
+    feed.night()
+    feed.site.models("rollback")
+    away = Path(feed.folder).rename(f"{feed.folder}-away")
+    assert "no file matches" in feed.night("--forget-deleted", code=1)["reason"]
+    feed.night(code=3)
+    away.rename(feed.folder)
+    report = feed.night(code=3)
+    assert (report["read"], report["rejected"]) == ([], {"2": "quarantined"})
+    assert feed.serves(1)
+
+
+def test_a_touched_file_adds_nothing_and_another_field_is_read(feed):
+    Path(feed.folder, "1.txt").touch()
+    record = {"text": "Nothing of use here .", "body": prose(2, 500)}
+    assert feed.night()["untagged_words"] == 0
+    assert len(feed.site.stored("counts")) == 2
+    Path(feed.folder, "2.jsonl").write_text(json.dumps(record))
+    feed.night()
+    feed.night("--untagged-field=body", "--forget-deleted")
+    assert feed.serves(1, 2)
+
+
+def test_short_files_in_another_language_are_judged_together(feed):
+    for number in range(20):
+        feed.put(f"short{number}", codecs.encode(prose(number, 20), "rot13"))
+    assert len(feed.night(code=3)["rejected"]) == 20
 
 
 def test_a_rollback_holds_the_later_text_and_can_be_undone_after_it_is_deleted(feed):
