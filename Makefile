@@ -1,4 +1,5 @@
-PYTHON ?= python3
+# Beam has no build for a newer Python than this.
+PYTHON ?= python$(shell cat .python-version)
 VENV := .venv
 BIN := $(VENV)/bin
 
@@ -34,7 +35,6 @@ lint: install
 # Both read the corpora in $TAGBEAM_CORPORA.
 bench: install $(VENV)/peers-installed
 	$(BIN)/python benchmarks/speed.py
-	$(BIN)/python benchmarks/documents.py
 
 accuracy: install $(VENV)/peers-installed
 	$(BIN)/python benchmarks/accuracy.py
@@ -48,7 +48,7 @@ clean:
 	rm -rf $(VENV) .cluster build dist *.egg-info hmmcore/__pycache__
 
 $(VENV)/installed: pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "tagbeam needs Python 3.11 or newer. Name one, as in: make demo PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 14))' || { echo 'tagbeam needs Python 3.14. Name it, as in: make demo PYTHON=/opt/bin/python3'; exit 1; }
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
 	@touch $@

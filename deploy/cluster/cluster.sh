@@ -21,6 +21,10 @@ export PATH="$home/venv/bin:$home/bin:$PATH"
 export SPARK_HOME="$home/spark/pyspark" SPARK_CONF_DIR="$here" SPARK_LOCAL_IP=127.0.0.1
 export SPARK_LOCAL_HOSTNAME=localhost SPARK_LOCAL_DIRS="$home/run/scratch"
 unset PYTHONPATH
+# Spark 3, which this Beam runner needs, does not start on a Java newer than 17.
+for java in /usr/lib/jvm/*-17-*/bin/java; do
+    [[ ! -x "$java" ]] || export JAVA_HOME="${java%/bin/java}"
+done
 
 fail() {
     echo "$1" >&2
@@ -32,7 +36,7 @@ pip() {
 }
 
 install_python() {
-    [[ -x "$home/venv/bin/python" ]] || "${PYTHON:-python3}" -m venv --clear "$home/venv"
+    [[ -x "$home/venv/bin/python" ]] || "${PYTHON:-python$(cat "$root/.python-version")}" -m venv --clear "$home/venv"
     rm -rf "$home/wheel" "$root/build"
     pip wheel --no-deps --wheel-dir "$home/wheel" "$root"
     pip uninstall --yes tagbeam 2>/dev/null

@@ -1,14 +1,12 @@
 """Whole records of one file, ready to be parsed."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self
 
 from hmmcore.errors import InputError
 from hmmcore.formats.base import Format, Source
@@ -22,7 +20,6 @@ from hmmcore.splitting.splitter import Splitter
 from hmmcore.text.batch import Batch
 
 BEFORE = 1 << 10
-_Result = TypeVar("_Result")
 
 
 class Reject(NamedTuple):
@@ -122,9 +119,9 @@ class Chunk:
             is_start=is_start, is_last=self.is_last, before=self.before, content=self.content
         )
 
-    def skipping(
-        self, work: Callable[[Chunk], _Result], reject: Callable[[Reject], object] | None
-    ) -> Iterator[_Result]:
+    def skipping[Result](
+        self, work: Callable[[Chunk], Result], reject: Callable[[Reject], object] | None
+    ) -> Iterator[Result]:
         """Halving a bad chunk, not cutting one record out, keeps many faults from being slow."""
         waiting = [self]
         while waiting:

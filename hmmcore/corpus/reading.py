@@ -82,7 +82,7 @@ def output_name(
     """The name for the tagged file: not compressed, and with a new extension for a new format."""
     stem, suffix, _ = _name_parts(name)
     format = format_of(open_file, name, options)
-    target = output_format(format, replace(writing, layers=None))
+    target = output_format(format, replace(writing, layers=None) if writing.layers else writing)
     return stem + (suffix if target is format else target.suffixes[0])
 
 
@@ -151,6 +151,8 @@ def _chunks(
 
         header = format.header or Header((options.field or TEXT,), "\t", _HEAD, 1)
         return delimited_chunks(chain([b"".join(head)[header.body :]], blocks), blank, header)
+    if not head[-1] and not part.is_partial and sum(map(len, head)) <= part.size:
+        return iter([replace(blank, data=b"".join(head))])  # The head is all of a small file.
     return record_chunks(file, chain(head, blocks), blank, part)
 
 

@@ -79,7 +79,7 @@ class Counts:
         return self.words.count(END)
 
     @classmethod
-    def merge(cls, parts: Iterable["Counts"]) -> "Counts":
+    def merge(cls, parts: Iterable[Counts]) -> Counts:
         """The sum. It is quickest with the largest part first."""
         parts = list(parts)
         if len(parts) == 1:
@@ -113,13 +113,13 @@ class Counts:
             Surroundings.merged(part.surroundings for part in parts),
         )
 
-    def negated(self) -> "Counts":
+    def negated(self) -> Counts:
         """Merging these takes the counts out again. Call `without_zeros` on the result."""
         tables = {shape: Table(keys, -values) for shape, (keys, values) in self.tables.items()}
         columns = {column: -count for column, count in self.columns.items()}
         return Counts(self.words, self.tags, tables, -self.sentences, -self.untagged, columns)
 
-    def without_zeros(self) -> "Counts":
+    def without_zeros(self) -> Counts:
         """Without the entries, words and tags that are no longer counted."""
         tables = {shape: table.where(table.values != 0) for shape, table in self.tables.items()}
         words, tags = np.zeros(self.word_count, bool), np.zeros(GAP + 1, bool)
@@ -149,7 +149,7 @@ class Counts:
             for shape, table in self.tables.items()
         }
 
-    def partition(self, count: int) -> list["Counts"]:
+    def partition(self, count: int) -> list[Counts]:
         """Parts of uncondensed counts. All casings of a word go to the same part."""
         homes = _homes(self.words, count)
         word_groups = _groups(homes, count)

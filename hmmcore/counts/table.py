@@ -79,7 +79,7 @@ class Table(NamedTuple):
     values: I64
 
     @classmethod
-    def summed(cls, keys: I64, values: NDArray[Any], in_runs: bool = False) -> "Table":
+    def summed(cls, keys: I64, values: NDArray[Any], in_runs: bool = False) -> Table:
         """Add up the values of equal keys. `in_runs` is a hint that keys come in sorted runs."""
         order = np.argsort(keys, kind="stable" if in_runs else None)
         keys, values = keys[order], values[order]
@@ -90,7 +90,7 @@ class Table(NamedTuple):
         return cls(keys[starts], np.add.reduceat(values, starts))
 
     @classmethod
-    def counted(cls, keys: I64) -> "Table":
+    def counted(cls, keys: I64) -> Table:
         """How often each key occurs. The array is used up."""
         keys.sort()
         values = np.empty(len(keys), np.int64)
@@ -98,7 +98,7 @@ class Table(NamedTuple):
         return cls(keys[:size], values[:size])
 
     @classmethod
-    def merged(cls, tables: Sequence["Table"]) -> "Table":
+    def merged(cls, tables: Sequence[Table]) -> Table:
         if len(tables) == 1:
             return tables[0]
         left, right = cls.merged(tables[: len(tables) // 2]), cls.merged(tables[len(tables) // 2 :])
@@ -122,12 +122,12 @@ class Table(NamedTuple):
     def after(self) -> I64:
         return self.keys & GAP
 
-    def where(self, chosen: Bools | I64) -> "Table":
+    def where(self, chosen: Bools | I64) -> Table:
         return Table(self.keys[chosen], self.values[chosen])
 
     def renumbered(
         self, rows: I64 | None = None, tags: I64 | None = None, shape: Shape = CONTEXTS
-    ) -> "Table":
+    ) -> Table:
         """With row r called `rows[r]` and tag t `tags[t]`. Those that meet are added up."""
         keys = self.keys
         if tags is not None and (tags != np.arange(len(tags))).any():

@@ -21,7 +21,6 @@ from hmmcore.kernels.compiled import F64, I32
 from hmmcore.model.model import Model
 from hmmcore.text.batch import Batch
 from hmmcore.text.results import MAX_ANALYZED, Decoded
-from hmmcore.text.spelling.forms import variants_in
 from hmmcore.text.spelling.letters import keys_of
 
 # The decoder's memory follows the new words that it is given at once.
@@ -46,13 +45,9 @@ class Engine:
         self.sequences, index = lay_out(model, keys.folded)
         self.emissions = Emissions.of(model, model, keys, index)
         self.sharpness = model.scoring.sharpness
-        twins, kept = (
-            model.caseless and Twins(model, model.caseless, index),
-            variants_in(model.lexicon.words),
-        )
-        cache = partial(
-            WordCache, self.emissions, twins, Allowed.of(allowed or {}, len(model.tags), kept), kept
-        )
+        twins = model.caseless and Twins(model, model.caseless, index)
+        listed = Allowed.of(allowed or {}, len(model.tags), model.as_looked_up)
+        cache = partial(WordCache, self.emissions, twins, listed, model.as_looked_up)
         self._workspace = _Workspace(cache, self.sequences, model.scoring.most_candidates)
 
     def lattice(self, batch: Batch, fixed: I32 | None = None) -> Lattice:

@@ -37,7 +37,7 @@ class Annotations(NamedTuple):
             found |= {"confidence": self.confidences, "unknown": ~self.known}
         return found
 
-    def between(self, first: int, last: int) -> "Annotations":
+    def between(self, first: int, last: int) -> Annotations:
         """Some words, as one document."""
         own = slice(first, last)
         _, offsets, opens = self.places

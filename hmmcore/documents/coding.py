@@ -1,10 +1,11 @@
 """A document as few bytes, which depend on nothing but its text and its words."""
 
+from compression import zstd
+
 import msgpack
 import numpy as np
 
 from hmmcore.documents.annotations import Annotations
-from hmmcore.files.zstandard import zstd
 from hmmcore.kernels.vocabulary import distinct, packed_spans, spans_of
 from hmmcore.text.places import Places
 from hmmcore.text.results import Labels, Strings

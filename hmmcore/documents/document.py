@@ -51,7 +51,7 @@ class Document:
         return list(map(Word._make, zip(*columns, strict=False)))
 
     @cached_property
-    def sentences(self) -> list["Sentence"]:
+    def sentences(self) -> list[Sentence]:
         starts = np.flatnonzero(self.annotations.places.opens & SENTENCE).tolist()
         return [Sentence(self, first, last) for first, last in pairwise([*starts, len(self)])]
 
@@ -66,7 +66,7 @@ class Document:
         return encoded(self.text, self.annotations)
 
     @staticmethod
-    def from_bytes(data: bytes) -> "Document":
+    def from_bytes(data: bytes) -> Document:
         return Document(*decoded(data))
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -38,7 +38,7 @@ class Novelty(NamedTuple):
     witnesses: tuple[int, ...]
 
     @staticmethod
-    def of(model: Model, batch: Batch, scored: Bools, known: Bools) -> "Novelty":
+    def of(model: Model, batch: Batch, scored: Bools, known: Bools) -> Novelty:
         """Of the batch's `scored` words."""
         words = Vocabulary()
         uses = np.bincount(words.intern(batch.data, batch.words[scored]))
@@ -51,7 +51,7 @@ class Novelty(NamedTuple):
         )
 
     @staticmethod
-    def merge(parts: Iterable["Novelty"]) -> "Novelty":
+    def merge(parts: Iterable[Novelty]) -> Novelty:
         unknown, rare, witnesses = zip(Novelty(0, 0, ()), *parts, strict=True)
         smallest = sorted(set().union(*witnesses))[:_EVIDENCE]
         return Novelty(sum(unknown), sum(rare), tuple(smallest))

@@ -1,7 +1,5 @@
 """Scoring a tagger against gold tags, in integer counts that merge in any order."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping

@@ -9,9 +9,10 @@ import hashlib
 import math
 import os
 from collections.abc import Callable, Iterator, Sequence
+from compression import zstd
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import msgpack
 import numpy as np
@@ -20,7 +21,6 @@ from numpy.typing import NDArray
 from hmmcore.errors import ArtifactError
 from hmmcore.files.atomic import replacing
 from hmmcore.files.schema import AS_IT_IS, Kind
-from hmmcore.files.zstandard import zstd
 
 MAX_ARRAY_BYTES = 1 << 33
 # Our arrays shrink tenfold or so. A small file that claims far more is refused unopened.
@@ -28,8 +28,6 @@ _FREE_BYTES = 1 << 26
 _MAX_EXPANSION = 200
 _MAP_OF_FOUR = b"\x84"
 _DTYPES = ("|u1", "<u2", "<i4", "<i8", "|i1", "<f2", "<f4")
-
-_Value = TypeVar("_Value")
 
 
 def _pack_array(array: NDArray[Any]) -> dict[str, Any]:
@@ -86,7 +84,7 @@ class Container:
     def write(self, value: object) -> bytes:
         return self.pack(self.schema.write(value))
 
-    def read(self, data: bytes, name: str, finish: Callable[[Any], _Value]) -> _Value:
+    def read[Value](self, data: bytes, name: str, finish: Callable[[Any], Value]) -> Value:
         """`finish` makes the value from what the schema read, or raises a ValueError."""
         fields = self.unpack(data, name)
         with self._consistent(name):
@@ -130,7 +128,7 @@ class Container:
             envelope = dict(reader.unpack())
         except msgpack.OutOfData:
             raise self._broken(name, f"is cut off after {len(data):,} bytes") from None
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             raise altered from None
         version, body = envelope.get("version"), envelope.get("body")
         if type(version) is int and version > self.version:

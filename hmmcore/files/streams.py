@@ -5,11 +5,11 @@ import io
 import select
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from compression import zstd
 from posixpath import splitext
 from typing import Any, BinaryIO
 
 from hmmcore.errors import InputError
-from hmmcore.files.zstandard import zstd
 
 COMPRESSIONS = (".gz", ".bz2", ".zst")
 # A pipe that is silent for this many seconds has paused, and what it gave so far is passed on.
@@ -45,7 +45,7 @@ def _read_until_pause(pipe: io.BufferedReader, size: int) -> bytes:
 def _has_more(pipe: io.BufferedReader) -> bool:
     try:
         return bool(select.select([pipe], [], [], _PAUSE)[0])
-    except (OSError, ValueError):  # Not every stream can be watched.
+    except OSError, ValueError:  # Not every stream can be watched.
         return False
 
 

@@ -3,7 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 #: Tagged records: bytes, or rows for a Parquet file.
-Output: TypeAlias = "bytes | pa.RecordBatch"
+type Output = "bytes | pa.RecordBatch"
 BYTE_ORDER_MARK = "\ufeff".encode()
 
 
@@ -94,7 +94,7 @@ class Rows(NamedTuple):
         numbers: (rows,), as its user counts them.
     """
 
-    table: "pa.RecordBatch"
+    table: pa.RecordBatch
     numbers: I64
 
 
@@ -152,7 +152,7 @@ class Format(ABC):
         """Which of the `model`'s layers it is written with, if the user names none."""
         return ()
 
-    def frame(self, source: "Format", label: str) -> tuple[bytes, bytes]:
+    def frame(self, source: Format, label: str) -> tuple[bytes, bytes]:
         """What goes before and after a file that is written in this format."""
         return b"", b""
 
@@ -168,7 +168,7 @@ class Format(ABC):
         """Whether a tagged file that begins with these lines can be in this format."""
         return False
 
-    def adapted(self, head: Head) -> "Format | None":
+    def adapted(self, head: Head) -> Format | None:
         """The format as this file lays it out, or None if a longer head is needed to tell."""
         return self
 

@@ -1,11 +1,10 @@
 """How to read an input, and what to write of it."""
 
-from __future__ import annotations
-
 import codecs
 import string
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from hmmcore.errors import SettingsError, one_of
@@ -99,7 +98,7 @@ class ReadOptions:
             )
         object.__setattr__(self, "encoding", _standard_name(self.encoding))
 
-    @property
+    @cached_property
     def result_keys(self) -> ResultKeys:
         pattern = self.tags_field if "*" in self.tags_field else "*"
         keys = ResultKeys._make(pattern.replace("*", name) for name in ResultKeys._fields)
@@ -164,7 +163,7 @@ class WriteOptions:
 def _standard_name(encoding: str) -> str:
     try:
         "a".encode(encoding)  # Unlike `lookup`, this refuses codecs such as base64.
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise SettingsError(
             f"there is no text encoding {encoding!r}. "
             "Pass `encoding` with a name such as utf-8, utf-16, latin-1 or cp1252."

@@ -17,7 +17,6 @@ from hmmcore.model.guess import Scratch, guess_shares, hint_of
 from hmmcore.model.model import Model
 from hmmcore.model.rows import Rows
 from hmmcore.text.lists import batch_of
-from hmmcore.text.spelling.forms import plain, variants_in
 from hmmcore.text.spelling.letters import ending_keys, spell
 
 ByTag = dict[str, float]
@@ -80,7 +79,7 @@ def _record_shares(
 def explain(model: Model, word: str) -> Explanation:
     engine = Engine(replace(model, caseless=None))
     lattice, emissions = engine.lattice(batch_of([[word]])), engine.emissions
-    spelled = unpack(plain(pack([word.encode()]), variants_in(model.lexicon.words)))[0]
+    spelled = unpack(model.as_looked_up(pack([word.encode()])))[0]
     packed = pack([spelled])
     guess, inside, opening = np.empty((3, len(model.tags)), np.float32)
     text = np.frombuffer(packed, np.uint8)

@@ -6,14 +6,14 @@ than the work in our inner loops. So a kernel cannot allocate: its caller passes
 
 import logging
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
 from numpy.typing import NDArray
 
 from hmmcore.kernels.cache.entries import KernelCache
-from hmmcore.kernels.cache.linking import LinkingCompiler
+from hmmcore.kernels.cache.linking import Linked, Whole
 
 Bools = NDArray[np.bool_]
 U8 = NDArray[np.uint8]
@@ -31,8 +31,7 @@ int64 = cast(Callable[[Any], int], np.int64)
 #: The logger that says why a first run is slow.
 LOGGER = "hmmcore.compiled"
 
-_Function = TypeVar("_Function", bound=Callable[..., Any])
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _announced: set[bool] = set()
 
 
@@ -46,29 +45,28 @@ def _announce(obstacle: str | None) -> None:
     _announced.add(kept)
 
 
-def _cached(function: _Function, **options: bool) -> _Function:
-    dispatcher = numba.njit(**options, **_OPTIONS)(function)
+def _cached[Function: Callable[..., Any]](function: Function, **options: bool) -> Function:
+    dispatcher = Whole(function, options | _OPTIONS)
     dispatcher._cache = KernelCache(function, _announce)
-    return cast(_Function, dispatcher)
+    return cast(Function, dispatcher)
 
 
-def kernel(function: _Function) -> _Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
     return _cached(function, nogil=True)
 
 
-def object_kernel(function: _Function) -> _Function:
+def object_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that reads or makes Python objects, and so must hold the GIL."""
     return _cached(function)
 
 
-def inlined(function: _Function) -> _Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that only kernels call. Calling it from Python is not possible."""
-    options = {"forceinline": True, "no_cpython_wrapper": True, **_OPTIONS}
-    return cast(_Function, numba.njit(**options, pipeline_class=LinkingCompiler)(function))
+    return cast(Function, Linked(function, {"forceinline": True, **_OPTIONS}))
 
 
-def fixed_types(dispatcher: _Function) -> Callable[..., Any]:
+def fixed_types(dispatcher: Callable[..., Any]) -> Callable[..., Any]:
     """Skip numba's choice of a compiled version, for a kernel that always gets the same types.
 
     Working out the types of nested tuples of arrays takes longer than tagging a sentence.

@@ -88,7 +88,8 @@ def _fill(index: I64, keys: I64, repeats: I64) -> None:
 
 def chained_index_of(keys: I64) -> tuple[I64, I64]:
     """An index to each key's first position, and for each position the next with the same key."""
-    index = np.zeros(2 << (len(keys) * 3 // 2).bit_length(), np.int64)
+    # Collisions cost a small index more than its room does.
+    index = np.zeros(1 << (len(keys) * 3 // 2).bit_length() + (len(keys) < 1 << 15), np.int64)
     repeats = np.empty(len(keys), np.int64)
     _fill(index, keys, repeats)
     return index, repeats

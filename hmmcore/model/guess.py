@@ -8,7 +8,13 @@ from hmmcore.kernels.arrays import as_array
 from hmmcore.kernels.compiled import F32, I16, I64, U8, U16, inlined, kernel
 from hmmcore.kernels.hashing import ABSENT, expect, find, index_of, mix, mixed
 from hmmcore.kernels.intrinsics import add_sixteen, address_of, item, prefetch, put
-from hmmcore.model.features import MAX_FEATURES, Relatives, feature_key, features_of
+from hmmcore.model.features import (
+    MAX_FEATURES,
+    Relatives,
+    expect_relatives,
+    feature_key,
+    features_of,
+)
 from hmmcore.model.parts.tagging import BLOCK, HINT_FLOOR, HINT_SHIFT, Guess, Hints
 from hmmcore.model.rows import Rows
 from hmmcore.text.spelling.letters import Letters, Spelling, mark_of, spell
@@ -30,7 +36,7 @@ class _HintFinder(NamedTuple):
     weight: float
 
     @classmethod
-    def of(cls, hints: Hints) -> "_HintFinder":
+    def of(cls, hints: Hints) -> _HintFinder:
         keys, drops, weight = hints
         return cls(index_of(mixed(0 * keys, keys)), drops.starts(), *drops[1:], weight)
 
@@ -55,7 +61,7 @@ class Guesser(NamedTuple):
     hints: _HintFinder
 
     @classmethod
-    def of(cls, guess: Guess | None, relatives: Relatives, tags: int) -> "Guesser":
+    def of(cls, guess: Guess | None, relatives: Relatives, tags: int) -> Guesser:
         guess = guess or _NO_GUESS
         owners = guess.weights.owners()
         features = guess.features.astype(np.int64)[owners]
@@ -81,7 +87,7 @@ class Scratch(NamedTuple):
     shares: F32
 
     @classmethod
-    def new(cls, tags: int) -> "Scratch":
+    def new(cls, tags: int) -> Scratch:
         room = -(-tags // BLOCK) * BLOCK
         features = np.empty(MAX_FEATURES, np.int64)
         return cls(Letters.new(), features, np.empty(room, np.int16), np.empty(room, np.float32))
@@ -98,17 +104,37 @@ def _keep_to(usual: F32, total: np.float32, shares: F32) -> np.float32:
 
 
 @inlined
-def _sum_weights(guesser: Guesser, word: Spelling, scratch: Scratch) -> None:
-    features, sums = scratch.features, scratch.sums
+def expect_guess(guesser: Guesser, word: Spelling, letters: Letters) -> None:
+    expect(guesser.hints.finder, mix(0, word.exact >> HINT_SHIFT))
+    expect_relatives(word, letters, guesser.relatives)
+
+
+@inlined
+def list_features(guesser: Guesser, word: Spelling, scratch: Scratch) -> int:
+    """The first step of a guess. Returns their number or, for a word with hint h, -1 - h."""
+    features, hint = scratch.features, hint_of(guesser, word)
+    if hint != ABSENT:
+        prefetch(address_of(guesser.hints.starts, hint))
+        return -1 - hint
     count = features_of(word, scratch.letters, guesser.relatives, features)
     for number in range(count):
         put(features, number, feature_key(item(features, number)))
         expect(guesser.finder, item(features, number))
+    return count
+
+
+@inlined
+def find_weights(guesser: Guesser, count: int, features: I64) -> None:
+    """The second step, which turns the features into their first cells."""
     for number in range(count):
         cell = find(guesser.finder, item(features, number)) + 1
         put(features, number, cell)
         prefetch(address_of(guesser.weights, cell * BLOCK))
         prefetch(address_of(guesser.offsets, cell))
+
+
+@inlined
+def _sum_weights(guesser: Guesser, count: int, features: I64, sums: I16) -> None:
     for tag in range(len(sums)):
         sums[tag] = 0
     for number in range(count):
@@ -136,11 +162,18 @@ def hint_of(guesser: Guesser, word: Spelling) -> int:
 @inlined
 def guess_shares(guesser: Guesser, word: Spelling, scratch: Scratch) -> None:
     """Set `scratch.shares` to P(tag | spelling), times the occurrences that it counts for."""
-    sums, shares, hint = scratch.sums, scratch.shares, hint_of(guesser, word)
-    if hint == ABSENT:
-        _sum_weights(guesser, word, scratch)
+    count = list_features(guesser, word, scratch)
+    find_weights(guesser, count, scratch.features)
+    finish_guess(guesser, word, count, scratch)
+
+
+@inlined
+def finish_guess(guesser: Guesser, word: Spelling, count: int, scratch: Scratch) -> None:
+    sums, shares = scratch.sums, scratch.shares
+    if count >= 0:
+        _sum_weights(guesser, count, scratch.features, sums)
     else:
-        _read_hint(guesser.hints, hint, sums)
+        _read_hint(guesser.hints, -1 - count, sums)
     best = sums[0]
     for tag in range(guesser.tags):
         best = max(best, sums[tag])
@@ -152,7 +185,7 @@ def guess_shares(guesser: Guesser, word: Spelling, scratch: Scratch) -> None:
     if len(guesser.marks):
         # NO_MARK is the last row, which only rules tags out.
         total = _keep_to(guesser.marks[mark], total if mark >= 0 else _LEAST, shares)
-    scale = np.float32(1 if hint == ABSENT else guesser.hints.weight) / total
+    scale = np.float32(1 if count >= 0 else guesser.hints.weight) / total
     for tag in range(guesser.tags):
         shares[tag] *= scale
 
@@ -164,6 +197,7 @@ def _guess_cells(
     at = 0
     for number in range(len(starts) - 1):
         word = spell(text, at, scratch.letters)
+        expect_guess(guesser, word, scratch.letters)
         guess_shares(guesser, word, scratch)
         for cell in range(starts[number], starts[number + 1]):
             out[cell] = scratch.shares[tags[cell]]

@@ -27,6 +27,7 @@ from hmmcore.model.parts.tagging import (
 from hmmcore.model.rows import require
 from hmmcore.model.stored import FORMAT
 from hmmcore.settings import Settings
+from hmmcore.text.spelling.forms import counted, plain
 from hmmcore.text.tagset import (
     ALL,
     LAYERS,
@@ -96,6 +97,10 @@ class Model:
         """How many spellings have a guess from untagged text."""
         return len(self.guess.hints.keys) if self.guess else 0
 
+    def as_looked_up(self, packed: bytes) -> bytes:
+        """Words in the form that the lexicon has."""
+        return plain(packed) if self.scoring.plain_words else counted(packed)
+
     def layers_among(
         self, names: str | Iterable[str], whose: str = "the model"
     ) -> tuple[Layer, ...]:
@@ -118,7 +123,7 @@ class Model:
         return FORMAT.write(self)
 
     @classmethod
-    def from_bytes(cls, data: bytes, name: str = "the model") -> "Model":
+    def from_bytes(cls, data: bytes, name: str = "the model") -> Model:
         model = FORMAT.read(data, name, lambda parts: cls(**parts)._checked())
         # Also for an earlier version, since a registry knows a model by its checksum.
         model.__dict__["_artifact"] = data
@@ -128,7 +133,7 @@ class Model:
         write_atomically(path, self.to_bytes())
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> "Model":
+    def load(cls, path: str | os.PathLike[str]) -> Model:
         name = os.fspath(path)
         if Path(path).is_dir():
             raise ArtifactError(
@@ -137,7 +142,7 @@ class Model:
             )
         return cls.from_bytes(Path(path).read_bytes(), name)
 
-    def _checked(self) -> "Model":
+    def _checked(self) -> Model:
         """Kernels trust these arrays, so rule out any that could lead one astray."""
         states = len(self.tags) + 1
         if not (all(self.tags) and 0 < len(set(self.tags)) == len(self.tags) <= MAX_TAGS):

@@ -44,13 +44,13 @@ class Rows(NamedTuple):
     values: NDArray[Any]
 
     @classmethod
-    def of(cls, count: int, rows: I64, columns: I64, values: NDArray[Any]) -> "Rows":
+    def of(cls, count: int, rows: I64, columns: I64, values: NDArray[Any]) -> Rows:
         """From cells that are sorted by row, then column."""
         sizes = np.bincount(rows, minlength=count).astype(np.uint16)
         return cls(sizes, columns.astype(np.uint16), values)
 
     @classmethod
-    def empty(cls, values: NDArray[Any]) -> "Rows":
+    def empty(cls, values: NDArray[Any]) -> Rows:
         return cls(np.empty(0, np.uint16), np.empty(0, np.uint16), values)
 
     def starts(self) -> I64:
@@ -91,7 +91,7 @@ class Backoff(NamedTuple):
     weight: float
 
     @classmethod
-    def empty(cls) -> "Backoff":
+    def empty(cls) -> Backoff:
         values = np.empty(0, np.float32)
         return cls(np.empty(0, np.int64), values, Rows.empty(values), 1.0)
 

@@ -22,6 +22,7 @@ from hmmcore.files.schema import (
     record,
     tuple_of,
 )
+from hmmcore.model.features import part_features
 from hmmcore.model.parts import layers, splitting, tagging
 from hmmcore.model.rows import Backoff, Rows
 from hmmcore.settings import Settings
@@ -120,11 +121,23 @@ _MODEL = record(
         most_coverage=FLOAT,
         sharpness=FLOAT,
         reads_names=BOOL,
+        plain_words=BOOL,
     ),
     splitting=_SPLITTING,
     caseless=optional(record(tagging.Caseless, lexicon=_LEXICON, guess=_GUESS, dotless=BOOL)),
     layering=optional(_LAYERS),
 )
+
+
+def _spread_feature_0(guess: dict[str, Any], tags: int) -> None:
+    """An overflow made all of version 1's `part_features` 0. So each gets the weights of that."""
+    rows, features = guess["weights"], part_features(tags).astype(np.int32)
+    for row in np.flatnonzero(guess["features"] == 0)[:1]:
+        first = int(rows["sizes"][:row].sum())
+        cells = slice(first, first + int(rows["sizes"][row]))
+        guess["features"] = np.append(guess["features"], features)
+        for name, part in (("columns", cells), ("values", cells), ("sizes", slice(row, row + 1))):
+            rows[name] = np.concatenate([rows[name], *[rows[name][part]] * len(features)])
 
 
 def _from_version_1(fields: dict[str, Any]) -> None:
@@ -134,6 +147,7 @@ def _from_version_1(fields: dict[str, Any]) -> None:
     if fields["endings"] is None:
         fields["guess"]["step"], fields["transitions"]["final_weight"] = 1 / 16, 1.0
         fields["guess"]["marks"] = np.empty((0, len(counts)), np.float32)
+        _spread_feature_0(fields["guess"], len(counts))
         fields["guess"]["hints"] = _HINTS.write(tagging.Hints.empty())
         log_priors = 0.9 * np.log(counts / counts.sum())
         scoring = {
@@ -154,7 +168,7 @@ def _from_version_1(fields: dict[str, Any]) -> None:
     fields["scoring"] = dict(scoring, log_priors=log_priors.astype("f4"), most_coverage=0.9999)
     fields["splitting"] = _SPLITTING.write(splitting.Splitting.empty())
     fields["layering"] = fields["caseless"] = None
-    fields["scoring"]["reads_names"] = False
+    fields["scoring"]["reads_names"] = fields["scoring"]["plain_words"] = False
     fields["lexicon"]["words"] = COMPRESSED.write(fields["lexicon"]["words"])
 
 

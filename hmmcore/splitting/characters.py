@@ -53,7 +53,7 @@ class Characters(NamedTuple):
     offsets: I32
 
     @classmethod
-    def new(cls, room: int) -> "Characters":
+    def new(cls, room: int) -> Characters:
         return cls(np.empty(room, np.uint8), np.empty(room, np.int32), np.empty(room, np.int32))
 
 

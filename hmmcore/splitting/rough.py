@@ -5,7 +5,8 @@ a compound. A sentence is a whole paragraph.
 """
 
 import functools
-from collections.abc import Iterable, Iterator, Sequence, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
+from os import PathLike
 
 import numpy as np
 
@@ -111,6 +112,8 @@ def seam(before: bytes, after: bytes) -> Batch:
 def rough_batches(items: Iterable[Untagged]) -> Iterator[Batch]:
     """One of the texts, and one of the lists of words."""
     given = list(map(text_or_empty, items))
+    if odd := [item for item in given if isinstance(item, bytes | Mapping | PathLike)]:
+        raise TypeError(f"`untagged` takes texts or lists of words, not {odd[0]!r:.60}.")
     texts = (encoded(item) for item in given if isinstance(item, str))
     yield RoughSplitter().split(BETWEEN_TEXTS.join(texts))
     yield batch_of([] if isinstance(item, str) else item for item in given)

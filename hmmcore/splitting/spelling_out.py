@@ -34,7 +34,7 @@ class Rules(NamedTuple):
     literals: bytes
 
     @classmethod
-    def of(cls, expansions: Expansions) -> "Rules":
+    def of(cls, expansions: Expansions) -> Rules:
         words = [word.decode() for word in unpack(expansions.literals)]
         packed = pack(cased(word).encode() for word in words for cased in _CASINGS)
         starts = np.append(0, np.cumsum(expansions.sizes, dtype=np.int64))

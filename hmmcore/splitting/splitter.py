@@ -64,17 +64,17 @@ class Splitter(NamedTuple):
     most_words: int = _MAX_BYTES
 
     @classmethod
-    def of(cls, model: Model, whole: Collection[str] = ()) -> "Splitter":
+    def of(cls, model: Model, whole: Collection[str] = ()) -> Splitter:
         made = cls.made(Habits.of(model.lexicon.words, model.lexicon.usual[:, 0]), model.splitting)
         return made._replace(listed=Listed.of(whole)) if whole else made
 
     @classmethod
-    def untrained(cls, words: bytes = b"") -> "Splitter":
+    def untrained(cls, words: bytes = b"") -> Splitter:
         """From packed words alone, the most frequent first."""
         return cls.made(Habits.of(words, np.zeros(len(words), np.uint16)), Splitting.empty())
 
     @classmethod
-    def made(cls, habits: Habits, learned: Splitting) -> "Splitter":
+    def made(cls, habits: Habits, learned: Splitting) -> Splitter:
         gaps, ends, readings = map(Judge.of, (learned.gaps, learned.ends, learned.readings))
         rules = learned.expansions
         return cls(habits, gaps, ends, readings, RuleFinder.of(rules), Rules.of(rules))

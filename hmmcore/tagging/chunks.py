@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,13 +10,12 @@ import numpy as np
 from hmmcore.corpus.chunk import Chunk, Reject
 from hmmcore.formats.base import Output, Parsed
 from hmmcore.formats.choosing import output_format
-from hmmcore.formats.options import WriteOptions
+from hmmcore.formats.options import ReadOptions, WriteOptions
 from hmmcore.formats.parsing.faults import Fault
 from hmmcore.splitting.splitter import Splitter, TooManyWordsError
 from hmmcore.tagging.tagger import Tagger
 from hmmcore.text.lists import tag_lists
 from hmmcore.text.results import MAX_ANALYZED, Tally
-from hmmcore.text.tagset import ALL
 
 #: A record's results are held whole, at about 300 bytes a word.
 MAX_WORDS = 8_000_000
@@ -51,12 +51,20 @@ class ChunkTagger:
             return next(self(chunk.emptied(), None)).data, b""
         return target.frame(chunk.format, chunk.label)
 
+    @cached_property
+    def _writing(self) -> WriteOptions:
+        return self.writing.for_model(self.tagger.model)
+
+    @cached_property
+    def _reading(self) -> Callable[[ReadOptions], ReadOptions]:
+        return cache(partial(ReadOptions.for_model, model=self.tagger.model))
+
     def _splitter(self) -> Splitter:
         return self.tagger.splitter._replace(most_words=MAX_WORDS)
 
     def _tagged(self, chunk: Chunk) -> Tagged:
-        tagger, writing = self.tagger, self.writing.for_model(self.tagger.model)
-        source = chunk.source(chunk.options.for_model(tagger.model), False, self._splitter)
+        tagger, writing = self.tagger, self._writing
+        source = chunk.source(self._reading(chunk.options), False, self._splitter)
         source = source._replace(
             writing=writing, upos_tags=tagger.model.has_upos_tags, tags=tagger.tags
         )
@@ -70,8 +78,9 @@ class ChunkTagger:
         found = tagger.decode(batch, None, writing.confidence, writing.n_best)
         layers = writing.layers
         if layers is None and not self.display:
-            layers = target.default_layers(parsed, tagger.model.layers_among(ALL))
-        found = tagger.with_layers(batch, found, tagger.model.layers_among(layers or ()))
+            layers = target.default_layers(parsed, tagger.every_layer)
+        if layers:
+            found = tagger.with_layers(batch, found, tagger.model.layers_among(layers))
         data: Output
         if self.display:
             sentences = zip(batch.word_lists(), tag_lists(found), strict=True)

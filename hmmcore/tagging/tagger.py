@@ -36,7 +36,7 @@ class Tagger:
         lexicon: the only tags that some words may take, as a mapping or a file's path.
     """
 
-    def __init__(self, model: Model, lexicon: "LexiconSource | None" = None) -> None:
+    def __init__(self, model: Model, lexicon: LexiconSource | None = None) -> None:
         if not isinstance(model, Model):
             raise TypeError(f"expected a Model, found {model!r:.60}. Tagger.load takes a path.")
         self.model = model
@@ -54,7 +54,7 @@ class Tagger:
         return Tagger, (self.model, self.lexicon)
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str], lexicon: "LexiconSource | None" = None) -> "Tagger":
+    def load(cls, path: str | os.PathLike[str], lexicon: LexiconSource | None = None) -> Tagger:
         return cls(Model.load(path), lexicon)
 
     @cached_property
@@ -126,7 +126,7 @@ class Tagger:
         layers: str | Iterable[str] = ALL,
         confidence: bool = False,
         sentence_per_line: bool = False,
-    ) -> "pa.Table":
+    ) -> pa.Table:
         """A row for each word of a list, an Arrow array, or a pandas or Polars column of texts."""
         from hmmcore.documents.table import words_table  # pyarrow is slow to import.
 
@@ -138,7 +138,7 @@ class Tagger:
     def annotations(
         self, texts: Texts, layers: str | Iterable[str], confidence: bool, sentence_per_line: bool
     ) -> Annotations:
-        wanted = self._every_layer if layers == ALL else self.model.layers_among(layers)
+        wanted = self.every_layer if layers == ALL else self.model.layers_among(layers)
         batch, places = self.splitter.split_each(texts, sentence_per_line)
         found = self.decode(batch, None, confidence)
         values = self.annotator.annotate(batch, found.tags, wanted) if wanted else {}
@@ -148,7 +148,8 @@ class Tagger:
         )
 
     @cached_property
-    def _every_layer(self) -> tuple[Layer, ...]:
+    def every_layer(self) -> tuple[Layer, ...]:
+        """The model's, beside the tag."""
         return self.model.layers_among(ALL)
 
     @cached_property

@@ -1,20 +1,18 @@
 """Words with the only tags that they may take, given at tagging time."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import os
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import BinaryIO, NamedTuple, TypeAlias
+from typing import BinaryIO, NamedTuple
 
 from hmmcore.errors import InputError
 from hmmcore.text.spelling.forms import counted
 from hmmcore.text.tagset import no_such_tag
 
-LexiconSource: TypeAlias = "UserLexicon | Mapping[str, Collection[str]] | str | os.PathLike[str]"
+type LexiconSource = "UserLexicon | Mapping[str, Collection[str]] | str | os.PathLike[str]"
 
 
 class _Entry(NamedTuple):

@@ -29,11 +29,11 @@ class Tokens(NamedTuple):
     glued: Bools
 
     @classmethod
-    def apart(cls, words: I32) -> "Tokens":
+    def apart(cls, words: I32) -> Tokens:
         """Each word as a token, with spaces between them."""
         return cls(words, np.arange(len(words) + 1, dtype=np.int32), np.zeros(len(words), bool))
 
-    def of_words(self, words: slice) -> "Tokens":
+    def of_words(self, words: slice) -> Tokens:
         first, last = self.words.searchsorted([words.start, words.stop])
         starts = self.words[first : last + 1] - words.start
         return Tokens(self.spans[first:last], starts, self.glued[first:last])
@@ -99,7 +99,7 @@ class Batch:
 
     def respelt(
         self, chosen: I32 | I64, pattern: str, replacement: str | Callable[[re.Match[str]], str]
-    ) -> "Batch":
+    ) -> Batch:
         """With a regular expression replaced in some words."""
         if not len(chosen):
             return self
@@ -113,7 +113,7 @@ class Batch:
         """How many of each sentence's words are marked."""
         return np.diff(np.append(0, np.cumsum(marked))[self.sentences])
 
-    def in_stretches(self, size: int) -> "Batch":
+    def in_stretches(self, size: int) -> Batch:
         """The words alone, with each sentence cut after every `size` of them."""
         starts = self.sentences
         long = np.flatnonzero(np.diff(starts) > size).tolist() if len(self.words) > size else []
@@ -122,7 +122,7 @@ class Batch:
         cuts = [cut for n in long for cut in range(starts[n] + size, starts[n + 1], size)]
         return Batch(self.data, self.words, np.insert(starts, starts.searchsorted(cuts), cuts))
 
-    def parts(self, size: int) -> Iterable[tuple["Batch", slice, slice]]:
+    def parts(self, size: int) -> Iterable[tuple[Batch, slice, slice]]:
         """Batches of about `size` words, each with its place among the words and the sentences."""
         if len(self.words) <= size:
             return ((self, _ALL, _ALL),)

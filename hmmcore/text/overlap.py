@@ -29,7 +29,7 @@ class Sentences(NamedTuple):
     hashes: I64
 
     @classmethod
-    def of(cls, batches: Iterable[Batch]) -> "Sentences":
+    def of(cls, batches: Iterable[Batch]) -> Sentences:
         hashes, lengths = map(np.concatenate, zip(*map(_hashed, batches), strict=True))
         least = np.clip(np.median(lengths), _SHORTEST_LONG, _LONG)
         return cls(np.unique(hashes[lengths >= least]))

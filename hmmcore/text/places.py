@@ -28,7 +28,7 @@ class Texts(NamedTuple):
     starts: I64
 
     @classmethod
-    def of(cls, texts: Sequence[bytes]) -> "Texts":
+    def of(cls, texts: Sequence[bytes]) -> Texts:
         starts = [0]
         for text in texts:
             starts.append(starts[-1] + len(text) + len(BETWEEN_TEXTS))
@@ -53,7 +53,7 @@ class Places(NamedTuple):
     opens: U8
 
     @classmethod
-    def of(cls, batch: Batch, starts: I64) -> "Places":
+    def of(cls, batch: Batch, starts: I64) -> Places:
         """For what the splitter made of `Texts` with these `starts`."""
         words = batch.words
         found = cls(
@@ -63,7 +63,7 @@ class Places(NamedTuple):
         return found
 
     @classmethod
-    def of_lists(cls, batch: Batch) -> "Places":
+    def of_lists(cls, batch: Batch) -> Places:
         """For records that are a sentence each, or empty. Their offsets mean nothing."""
         opens = np.full(batch.word_count + 1, TOKEN, np.uint8)
         opens[batch.sentences] |= SENTENCE

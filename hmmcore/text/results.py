@@ -57,7 +57,7 @@ class Labels(NamedTuple):
     def tolist(self) -> list[str]:
         return list(map(self.names.__getitem__, self.chosen.tolist()))
 
-    def spelt(self) -> "Strings":
+    def spelt(self) -> Strings:
         packed = pack(name.encode() for name in self.names)
         return Strings(packed, spans_of(packed).take(self.chosen, axis=0))
 
@@ -69,7 +69,7 @@ class Strings(NamedTuple):
     spans: I32
 
     @classmethod
-    def joined(cls, parts: Sequence["Strings"]) -> "Strings":
+    def joined(cls, parts: Sequence[Strings]) -> Strings:
         if len(parts) == 1:
             return parts[0]
         shifts = np.cumsum([0, *(len(part.data) for part in parts)], dtype=np.int32)
@@ -131,11 +131,11 @@ class Tally:
     unknown: int = 0
 
     @staticmethod
-    def of(found: Decoded) -> "Tally":
+    def of(found: Decoded) -> Tally:
         words = len(found.tags)
         return Tally(words, len(found.scores), words - int(np.count_nonzero(found.known)))
 
-    def __add__(self, other: "Tally") -> "Tally":
+    def __add__(self, other: Tally) -> Tally:
         return Tally(
             self.words + other.words, self.sentences + other.sentences, self.unknown + other.unknown
         )

@@ -18,10 +18,10 @@ except AirflowFailException as error:
 
 
 @pytest.mark.install
-def test_the_dag_loads_on_airflow_3_0_and_does_not_retry_a_night_that_needs_attention(tmp_path):
+def test_the_dag_loads_on_airflow_and_does_not_retry_a_night_that_needs_attention(tmp_path):
     subprocess.run([sys.executable, "-m", "venv", tmp_path / "env"], check=True)
     python = tmp_path / "env/bin/python"
-    install = [python, "-m", "pip", "install", "--quiet", "--no-compile", "apache-airflow==3.0.6"]
+    install = [python, "-m", "pip", "install", "--quiet", "--no-compile", "apache-airflow"]
     subprocess.run(install, check=True)
     (command := tmp_path / "tagbeam").write_text('#!/bin/sh\necho "$@" >&2\nexit 3\n')
     command.chmod(0o755)

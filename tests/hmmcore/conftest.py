@@ -8,7 +8,7 @@ from hmmcore import Tagger
 from hmmcore.decoding.words import emissions
 from hmmcore.kernels.arrays import key_of
 from hmmcore.kernels.vocabulary import pack
-from hmmcore.model.guess import Scratch
+from hmmcore.model.guess import Scratch, guess_shares
 from hmmcore.text.spelling.letters import CASE_SHIFT, LONG, keys_of, spell
 
 
@@ -21,6 +21,7 @@ def sample_sentences(sample):
 @numba.njit
 def _fill_shares(tables, scratch, text, opening):
     word = spell(text, 0, scratch.letters)
+    guess_shares(tables.guesser, word, scratch)
     emissions.tag_shares(tables, text, word, scratch)
     if opening:
         emissions.add_opening_shares(tables, word, scratch)

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from compression import zstd
 
 import apache_beam as beam
 import numpy as np
@@ -11,7 +12,6 @@ import pyarrow.compute as pc
 import pytest
 
 from hmmcore import Document, Tagger
-from hmmcore.files.zstandard import zstd
 from real import trained
 from tagbeam.runner.runner import Runner
 from tagbeam.transforms import AnnotateText

@@ -32,7 +32,7 @@ _BLANK_LINE = re.compile(r"\n[ \t]*\n\s*")
 class Element:
     name: str
     attributes: dict[str, str]
-    parent: "Element | None"
+    parent: Element | None
     has_text: bool = False
     is_block: bool = False
     is_inline: bool = False

@@ -27,7 +27,7 @@ class RowChunk(Chunk):
             writer.write(self.content.table)
         return bytes(stream.getvalue())
 
-    def sliced(self, start: int, stop: int) -> "RowChunk":
+    def sliced(self, start: int, stop: int) -> RowChunk:
         rows = Rows(*(each[start:stop] for each in self.content))
         return replace(self, data=b"", offset=self.offset + start, content=rows)
 

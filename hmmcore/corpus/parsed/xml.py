@@ -80,7 +80,7 @@ class _Reader:
                 f"not well-formed XML ({expat.ErrorString(error.code)}). Correct it, or pass "
                 "`encoding` or another `format`."
             ) from None
-        except (ValueError, LookupError):
+        except ValueError, LookupError:
             raise self._error("its encoding is not one of XML's own. Pass `encoding`.") from None
         if self._read - self._parser.CurrentByteIndex > MAX_RECORD:
             raise self._error(too_long("tag") + " Shorten it.")

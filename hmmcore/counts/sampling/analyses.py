@@ -32,7 +32,7 @@ class Analyses(NamedTuple):
     counts: I64 = np.empty(0, np.int64)
 
     @classmethod
-    def merged(cls, parts: Iterable["Analyses"]) -> "Analyses":
+    def merged(cls, parts: Iterable[Analyses]) -> Analyses:
         some = [part for part in parts if part.records]
         if len(some) < 2:
             return some[0] if some else cls()

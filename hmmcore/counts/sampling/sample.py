@@ -31,7 +31,7 @@ class Sample(NamedTuple):
     sizes: I32 = np.empty(0, np.int32)
 
     @classmethod
-    def merged(cls, parts: Iterable["Sample"]) -> "Sample":
+    def merged(cls, parts: Iterable[Sample]) -> Sample:
         """The parts may be in any order inside, and of any size."""
         some = [part for part in parts if part.records]
         if not some:

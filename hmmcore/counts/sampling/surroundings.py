@@ -81,7 +81,7 @@ class Surroundings(NamedTuple):
     keys: I64 = np.empty(0, np.int64)
 
     @classmethod
-    def merged(cls, parts: Iterable["Surroundings"]) -> "Surroundings":
+    def merged(cls, parts: Iterable[Surroundings]) -> Surroundings:
         parts = [part for part in parts if part.words]
         if len(parts) < 2:
             return parts[0] if parts else cls()
@@ -101,7 +101,7 @@ class Surroundings(NamedTuple):
         found[full] *= (HASH_MASK + 1) / ((self.keys[starts[full + 1] - 1] & HASH_MASK) + 1)
         return found
 
-    def parts(self, groups: list[I64]) -> list["Surroundings"]:
+    def parts(self, groups: list[I64]) -> list[Surroundings]:
         """For each list of words' numbers, those words in that order."""
         starts = self.starts()
         return [

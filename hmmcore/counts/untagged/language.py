@@ -24,7 +24,7 @@ class Language(NamedTuple):
     shares: F64
 
     @classmethod
-    def of(cls, found: Surroundings) -> "Language":
+    def of(cls, found: Surroundings) -> Language:
         frequencies = found.frequencies()
         common = largest(frequencies, COMMON_WORDS * (len(found.keys) >= FEWEST_FRAMES))
         return cls(keys_of(found.words).folded[common], frequencies[common] / frequencies.sum())

@@ -78,4 +78,5 @@ def overlay(starts: I64, filled: I64, width: int) -> tuple[I64, I64]:
         if len(cells) == _MAX_CELLS:
             raise ArtifactError("the model is too large to tag with. Train with fewer tags.")
         cells = np.append(cells, np.full(min(len(cells) // 2, _MAX_CELLS - len(cells)), _FREE))
-    return cells[: bases.max(initial=0) + width], bases
+    cells.resize(bases.max(initial=0) + width, refcheck=False)
+    return cells, bases

@@ -47,7 +47,7 @@ class Graph(NamedTuple):
     powers: F64
 
     @classmethod
-    def fitting(cls, lattice: Lattice, powers: F64, size: int) -> "Graph":
+    def fitting(cls, lattice: Lattice, powers: F64, size: int) -> Graph:
         longest = int(np.diff(lattice.sentences).max(initial=0))
         states = np.zeros((size, _STATE_SIZE), np.int64)
         layers = np.zeros(longest + 4, np.int64)

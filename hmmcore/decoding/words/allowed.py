@@ -1,6 +1,6 @@
 """The tags that a user allows some words to take."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +8,6 @@ import numpy as np
 from hmmcore.kernels.compiled import F32, I64, inlined
 from hmmcore.kernels.hashing import index_of
 from hmmcore.kernels.vocabulary import pack
-from hmmcore.text.spelling.forms import plain
 from hmmcore.text.spelling.letters import keys_of
 
 # An allowed tag that the model rules out altogether still gets this share.
@@ -29,10 +28,10 @@ class Allowed(NamedTuple):
 
     @classmethod
     def of(
-        cls, words: Mapping[str, Collection[int]], tag_count: int, kept: frozenset[str]
-    ) -> "Allowed":
+        cls, words: Mapping[str, Collection[int]], tag_count: int, plain: Callable[[bytes], bytes]
+    ) -> Allowed:
         """Words that have one plain form pool their tags. Each needs at least one."""
-        keys = keys_of(plain(pack(word.encode() for word in words), kept)).exact.tolist()
+        keys = keys_of(plain(pack(word.encode() for word in words))).exact.tolist()
         pooled: dict[int, set[int]] = {}
         for key, tags in zip(keys, words.values(), strict=True):
             pooled.setdefault(key, set()).update(tags)

@@ -1,5 +1,7 @@
 """Remembers the candidates of the words that one thread has met, within a bound."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from hmmcore.decoding.scores.lattice import (
@@ -13,12 +15,11 @@ from hmmcore.decoding.words.allowed import Allowed
 from hmmcore.decoding.words.candidates import describe
 from hmmcore.decoding.words.caseless import Twins, pair_twins, use_twins
 from hmmcore.decoding.words.emissions import Emissions
+from hmmcore.decoding.words.group import Group
 from hmmcore.kernels.arrays import as_array, with_room
 from hmmcore.kernels.compiled import I32
 from hmmcore.kernels.vocabulary import END, Vocabulary, packed_spans
-from hmmcore.model.guess import Scratch
 from hmmcore.text.batch import Batch
-from hmmcore.text.spelling.forms import plain
 from hmmcore.text.spelling.letters import LONG
 
 # Each is a little below a size that its arrays grow to, so one more batch seldom doubles them.
@@ -30,13 +31,19 @@ _NONE_FIXED = np.empty(0, np.int32)
 
 
 class WordCache:
-    """`kept` is for `plain`."""
+    """`plain` is the model's `as_looked_up`."""
 
     def __init__(
-        self, emissions: Emissions, twins: Twins | None, allowed: Allowed, kept: frozenset[str]
+        self,
+        emissions: Emissions,
+        twins: Twins | None,
+        allowed: Allowed,
+        plain: Callable[[bytes], bytes],
     ) -> None:
-        self._emissions, self._twins, self._allowed, self._kept = emissions, twins, allowed, kept
-        self._scratch = Scratch.new(len(emissions.scoring.log_priors))
+        self._emissions, self._twins, self._allowed, self._plain = emissions, twins, allowed, plain
+        self._group = Group.new(
+            len(emissions.scoring.log_priors), emissions.scoring.most_candidates
+        )
         self._entries = np.empty((_FIRST_WORDS, ENTRY_SIZE), np.int32)
         self._candidates = np.zeros((4 * _FIRST_WORDS, CANDIDATE_SIZE), np.int32)
         self._candidates[0, TAG], self._candidates[0, CODE] = (
@@ -71,9 +78,6 @@ class WordCache:
         self._busy = False
         return Lattice(self._candidates, self._entries, words, batch.sentences)
 
-    def _plain(self, packed: bytes) -> bytes:
-        return plain(packed, self._kept)
-
     def _add_twins(self, twins: Twins, batch: Batch, words: I32, places: I32) -> None:
         """For the words at these places. A byte that no word has makes each a new name."""
         spellings = packed_spans(batch.data, batch.words.take(places, axis=0))
@@ -94,9 +98,7 @@ class WordCache:
         self._entries = with_room(self._entries, done + packed.count(END))
         while True:
             room = self._candidates, used, self._entries, done
-            count, read, used = describe(
-                emissions, self._allowed, self._scratch, text, fixed, *room
-            )
+            count, read, used = describe(emissions, self._allowed, self._group, text, fixed, *room)
             if read == len(text):
                 return int(used)
             done, text, fixed = done + count, text[read:], fixed[count:]

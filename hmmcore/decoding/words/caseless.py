@@ -10,9 +10,9 @@ from hmmcore.decoding.scores.tables import RowIndex
 from hmmcore.decoding.words.emissions import Emissions
 from hmmcore.kernels.compiled import I32, fixed_types, inlined, kernel
 from hmmcore.kernels.hashing import ABSENT, find
-from hmmcore.kernels.intrinsics import item, put
+from hmmcore.kernels.intrinsics import address_of, item, prefetch, put
 from hmmcore.kernels.vocabulary import pack, unpack
-from hmmcore.model.features import Relatives
+from hmmcore.model.features import TRAITS, Relatives, case_in
 from hmmcore.model.model import Model
 from hmmcore.model.parts.tagging import Caseless
 from hmmcore.text.spelling.forms import blurred, is_blurred, small
@@ -68,7 +68,8 @@ def casing_of(word: Spelling, relatives: Relatives) -> int:
         return _SHORT_SMALL if word.length <= _LONGEST_SHORT else _SMALL
     if word.case == CAPITALISED:
         usual = find(relatives.by_folded, word.folded)
-        return _RAISED if usual != ABSENT and relatives.keys.case[usual] == LOWER else _NAME
+        is_raised = usual != ABSENT and case_in(relatives.words[usual, TRAITS]) == LOWER
+        return _RAISED if is_raised else _NAME
     return _CAPITALS if word.case == UPPER else _NO_CASE
 
 
@@ -93,8 +94,11 @@ def _says_nothing(counts: int, first: int) -> bool:
 @kernel
 def use_twins(entries: I32, words: I32, sentences: I32, missing: I32) -> int:
     """Give such sentences' words their twins. Lists the first place of each word that has none."""
-    count = 0
+    count = fetched = 0
     for sentence in range(len(sentences) - 1):
+        while fetched < item(sentences, min(sentence + 2, len(sentences) - 1)):
+            prefetch(address_of(entries, item(words, fetched) * ENTRY_SIZE))
+            fetched += 1
         start, end, counts, first = item(sentences, sentence), item(sentences, sentence + 1), 0, 0
         for at in range(start, min(end, start + (1 << _BITS) - 1)):
             casing = item(entries, item(words, at) * ENTRY_SIZE + CASING) & (1 << TWIN_SHIFT) - 1

@@ -8,7 +8,7 @@ from hmmcore.decoding.scores.tables import RowIndex
 from hmmcore.kernels.compiled import F32, I64, U8, U16, inlined
 from hmmcore.kernels.hashing import ABSENT, find, index_of
 from hmmcore.model.features import Relatives, other_casing
-from hmmcore.model.guess import Guesser, Scratch, guess_shares
+from hmmcore.model.guess import Guesser, Scratch
 from hmmcore.model.model import Model
 from hmmcore.model.parts.tagging import Caseless, Scoring
 from hmmcore.model.rows import Rows
@@ -49,7 +49,7 @@ class Emissions(NamedTuple):
     small_case: int
 
     @classmethod
-    def of(cls, model: Model, words: Model | Caseless, keys: Keys, index: RowIndex) -> "Emissions":
+    def of(cls, model: Model, words: Model | Caseless, keys: Keys, index: RowIndex) -> Emissions:
         """With the lexicon and the guess of `words`, whose `keys` these are."""
         counts, ending_keys, ending_length = words.lexicon.counts, np.empty(0, np.int64), 0
         if model.endings is not None:
@@ -87,12 +87,10 @@ def as_read(
 
 @inlined
 def tag_shares(emissions: Emissions, text: U8, word: Spelling, scratch: Scratch) -> None:
-    """Make `scratch.shares` proportional to P(tag | word).
+    """From the guess in `scratch.shares`, make them proportional to P(tag | word).
 
     They are the word's counts plus the guess, or in the paper its own counts or its ending's.
     """
-    if emissions.ending_length == 0:
-        guess_shares(emissions.guesser, word, scratch)
     row = find(emissions.finder, word.exact)
     known = row != ABSENT
     if emissions.ending_length:

@@ -34,7 +34,7 @@ class Examples(NamedTuple):
     right: Bools
 
     @classmethod
-    def room_for(cls, examples: int, features: int, candidates: int, own: int) -> "Examples":
+    def room_for(cls, examples: int, features: int, candidates: int, own: int) -> Examples:
         return cls(
             np.zeros((examples + 1, 3), np.int64),
             np.empty(features, np.int64),
@@ -43,7 +43,7 @@ class Examples(NamedTuple):
             np.empty(candidates, bool),
         )
 
-    def first(self, count: int) -> "Examples":
+    def first(self, count: int) -> Examples:
         features, candidates, _ = self.starts[count]
         rest = self.rows[:candidates], self.own[:candidates], self.right[:candidates]
         return Examples(self.starts[: count + 1], self.features[:features], *rest)

@@ -36,13 +36,13 @@ class Smoothed(NamedTuple):
         bonuses = lookup(cells, self.bonuses, key_of(keys, columns))
         return np.exp(lookup(self.keys, self.leftover, keys) + bonuses)
 
-    def only(self, rows: Bools) -> "Smoothed":
+    def only(self, rows: Bools) -> Smoothed:
         cells = rows[self.owners]
         owners = (np.cumsum(rows) - 1)[self.owners[cells]]
         kept = self.keys[rows], self.leftover[rows], self.information[rows]
         return Smoothed(*kept, owners, self.columns[cells], self.bonuses[cells])
 
-    def informative(self, least: float, most: int = MAX_ROWS) -> "Smoothed":
+    def informative(self, least: float, most: int = MAX_ROWS) -> Smoothed:
         """Without the rows that say next to nothing beyond the general distribution."""
         return self.only((self.information >= least) & largest(self.information, most))
 

@@ -50,7 +50,7 @@ def smooth_bigrams(trigrams: Table, tag_counts: I64) -> Bigrams:
     # Words that all stand alone among untagged ones give no bigram at all.
     adjustment = good_turing(counts[rows, columns] if len(rows) else np.ones(1, np.int64))
     unseen_share = np.outer(general, general)[counts == 0].sum()
-    reserve = general * adjustment.unseen * max(counts.sum(), 1) / unseen_share
+    reserve = general * adjustment.unseen * max(int(counts.sum()), 1) / unseen_share
     joint = np.outer(reserve, general)
     seen = adjustment.adjusted[: len(rows)]
     bonuses = np.log(seen / joint[rows, columns])

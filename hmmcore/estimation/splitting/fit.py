@@ -62,7 +62,9 @@ def fit_splitting(records: Sample, lexicon: Lexicon, totals: I64) -> Splitting:
         _lessons(gold, seen, each, *tokens)
         for each, tokens in zip(habits, pairwise(gold.sentences[bounds]), strict=True)
     ]
-    gaps, ends, readings = map(fit_classifier, zip(*folds, strict=True), (_GAPS, _ENDS, _READINGS))
+    gaps, ends, readings = map(
+        fit_classifier, zip(*folds, strict=True), (_GAPS, _ENDS, _READINGS), strict=True
+    )
     return Splitting(gaps, ends, readings, seen.expansions(np.ones(len(gold.spans), bool)))
 
 

@@ -1,7 +1,5 @@
 """Scoring from a treebank's running text, by the measures of Universal Dependencies."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
@@ -95,7 +93,7 @@ class _Reading(NamedTuple):
             list(
                 zip(spans[firsts[:-1], 0].tolist(), spans[firsts[1:] - 1, 1].tolist(), strict=True)
             ),
-            list(map(Word, starts, ends, (sizes > 1).repeat(sizes).tolist(), forms)),
+            list(map(Word, starts, ends, (sizes > 1).repeat(sizes).tolist(), forms, strict=True)),
             list(zip(tags, *(comparable(*each) for each in layers.items()), strict=True)),
         )
 

@@ -46,7 +46,7 @@ class _Cells(NamedTuple):
     tabbed: Bools
 
     @classmethod
-    def of(cls, data: bytes, words: I32, layout: Layout, index: int) -> "_Cells":
+    def of(cls, data: bytes, words: I32, layout: Layout, index: int) -> _Cells:
         cells = cls(
             np.empty_like(words), np.empty(len(words), np.int32), np.empty(len(words), bool)
         )

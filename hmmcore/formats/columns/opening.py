@@ -24,7 +24,7 @@ class Opening(NamedTuple):
     ended: bool
 
     @classmethod
-    def of(cls, head: bytes) -> "Opening":
+    def of(cls, head: bytes) -> Opening:
         header, rows = header_of(head), list[Row]()
         for row in rows_of(head):
             if header and row.offset <= header.offset:

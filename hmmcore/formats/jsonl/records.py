@@ -141,7 +141,7 @@ class Records:
             sentences.append(list(zip(words, tags, strict=True)))
         try:
             batch = tagged_batch_of(sentences)
-        except (TypeError, InputError):
+        except TypeError, InputError:
             raise self._bad_item() from None
         for layer, values in self.layers.items():
             batch = with_layer(batch, layer, values)
@@ -152,7 +152,7 @@ class Records:
         try:
             batch = batch_of([[] if type(each) is str else each for each in self.contents])
             texts = [each.encode() if type(each) is str else b"" for each in self.contents]
-        except (TypeError, InputError, UnicodeEncodeError):
+        except TypeError, InputError, UnicodeEncodeError:
             raise self._bad_item() from None
         places = Places.of_lists(batch)
         if is_text.any():

@@ -46,7 +46,7 @@ class Cells(NamedTuple):
     chosen: I32
 
     @staticmethod
-    def of(batch: Batch, spans: I32) -> "Cells":
+    def of(batch: Batch, spans: I32) -> Cells:
         return Cells(batch, *distinct(batch.data, spans))
 
 

@@ -1,7 +1,5 @@
 """What the parser of a plain-text format gives."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

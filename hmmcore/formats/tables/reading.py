@@ -108,7 +108,7 @@ def _named_labels(table: pa.RecordBatch, name: str) -> pa.Array:
         numbers = column.flatten()
         numbers = pc.if_else(pc.less(numbers, 0), None, numbers)
         return pa.ListArray.from_arrays(_firsts(column), names.take(numbers))
-    except (LookupError, TypeError, ValueError, AttributeError, pa.ArrowException):
+    except LookupError, TypeError, ValueError, AttributeError, pa.ArrowException:
         return column
 
 

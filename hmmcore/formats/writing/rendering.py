@@ -3,6 +3,7 @@
 A field outside `Each` has a value for every record, and a field inside it one for every word.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import Any, NamedTuple
@@ -18,6 +19,7 @@ from hmmcore.text.results import Labels
 _LITERAL, _LABEL, _NUMBER, _POSITION, _SLICE, _JSON_SLICE = range(6)
 _QUOTE, _BACKSLASH, _ZERO, _U = b'"\\0u'
 _HEX = np.frombuffer(b"0123456789abcdef", np.uint8)
+_ESCAPED = re.compile(rb'[\x00-\x1f"\\]')
 _MOST_DIGITS = 19
 _PADDING = 32
 _MOST_ESCAPED = len(rb"\u0000")
@@ -147,8 +149,9 @@ class _Builder:
                 yield _LABEL, self._store(field.chosen), first, 0
             elif isinstance(field, Slices):
                 size = total_length(field.spans)
-                self.room += size * (_MOST_ESCAPED if field.as_json else 1)
-                kind = _JSON_SLICE if field.as_json else _SLICE
+                escapes = field.as_json and _ESCAPED.search(field.data)
+                self.room += size * (_MOST_ESCAPED if escapes else 1)
+                kind = _JSON_SLICE if escapes else _SLICE
                 yield kind, self._store(field.spans.reshape(-1)), self._store_text(field.data), 0
             else:
                 self.room += times * _MOST_DIGITS

@@ -24,7 +24,7 @@ class Structure(NamedTuple):
     paragraphs: Bools
 
     @classmethod
-    def of(cls, source: Source, parsed: Parsed) -> "Structure":
+    def of(cls, source: Source, parsed: Parsed) -> Structure:
         """A file of raw text is one document. Words that were given as words are in none."""
         batch, records = parsed.batch, parsed.documents
         paragraphs = np.zeros(batch.sentence_count, bool)

@@ -11,6 +11,7 @@ from typing import Any
 import llvmlite
 import numba
 import numpy as np
+from llvmlite.binding import parse_assembly
 from numba.core import caching, compiler, config, serialize, sigutils
 from numba.core.types.containers import BaseTuple
 
@@ -47,7 +48,6 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
         self._target: Path | None = None
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
         self._target = None
         try:
             name = self._name(signature, context)
@@ -78,7 +78,7 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
             return
         try:
             name = self._name(signature, result.target_context)
-            folder.write(self._target, name, serialize.dumps(result._reduce()))
+            folder.write(self._target, name, serialize.dumps(_without_bitcode(*result._reduce())))
         except OSError as error:
             self._announce(_reason(self._target, error))
         except Exception as error:
@@ -99,6 +99,13 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
             _VERSIONS,
         )
         return f"{function.__name__.strip('<>')}-{hashlib.sha256(repr(key).encode()).hexdigest()}"
+
+
+def _without_bitcode(library: Any, function: Any, *rest: Any) -> tuple[Any, ...]:
+    """No kernel is linked with a stored one, and reading its bitcode would slow every start."""
+    name, kind, (machine_code, _) = library
+    stub = f'define void @"{function.llvm_cpython_wrapper_name}"() {{ ret void }}'
+    return (name, kind, (machine_code, parse_assembly(stub).as_bitcode())), function, *rest
 
 
 def _described(kind: Any) -> object:

@@ -25,7 +25,7 @@ class Words(NamedTuple):
     relatives: Relatives
 
     @classmethod
-    def of(cls, packed: bytes, finder: I64, relatives: Relatives) -> "Words":
+    def of(cls, packed: bytes, finder: I64, relatives: Relatives) -> Words:
         return cls(as_array(packed), spans_of(packed), finder, relatives)
 
 
@@ -59,7 +59,7 @@ class Chooser(NamedTuple):
     biases: I8
 
     @classmethod
-    def of(cls, bundles: Bundles, words: Words) -> "Chooser":
+    def of(cls, bundles: Bundles, words: Words) -> Chooser:
         _, tags, values, lanes, seen, weights, margins = bundles
         usual, order = (
             np.full(len(seen.sizes) + 1, NO_BUNDLE, np.int32),

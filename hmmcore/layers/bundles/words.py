@@ -8,7 +8,7 @@ from hmmcore.kernels.compiled import F32, I16, I32, I64, inlined, int64, kernel
 from hmmcore.kernels.hashing import ABSENT, both, find, three
 from hmmcore.kernels.intrinsics import item, put, put_all
 from hmmcore.layers.bundles.tables import NO_BUNDLE, Chooser, fits, slot_of
-from hmmcore.model.features import other_casing
+from hmmcore.model.features import ENDING, NUMBER, other_casing, sibling_of
 from hmmcore.model.parts.layers import LANES
 from hmmcore.text.spelling.letters import Letters, Spelling, hash_letters
 
@@ -43,7 +43,7 @@ class Scratch(NamedTuple):
     sums: I16
 
     @classmethod
-    def new(cls, chooser: Chooser) -> "Scratch":
+    def new(cls, chooser: Chooser) -> Scratch:
         count = len(chooser.lanes)
         return cls(
             Letters.new(),
@@ -180,22 +180,12 @@ def word_features(chooser: Chooser, word: Spelling, tag: int, letters: Letters, 
             count += 3
             break
     for size in range(length, max(length - 4, _SHORTEST_STEM) - 1, -1):
-        stem = find(relatives.by_stem, letters.heads[size])
-        if stem != ABSENT and relatives.keys.folded[relatives.stems[stem, 0]] == word.folded:
-            stem = relatives.next_stem[stem]
-        if stem != ABSENT and chooser.usual[relatives.stems[stem, 0]] != NO_BUNDLE:
-            rest, sibling = (
-                hash_letters(letters, size, length),
-                int64(chooser.usual[relatives.stems[stem, 0]]),
-            )
+        stem = sibling_of(word, letters.heads[size], relatives)
+        if stem != ABSENT and chooser.usual[relatives.stems[stem, NUMBER]] != NO_BUNDLE:
+            rest, its_rest = hash_letters(letters, size, length), relatives.stems[stem, ENDING]
+            sibling = int64(chooser.usual[relatives.stems[stem, NUMBER]])
             put_all(
-                out,
-                count,
-                (
-                    both(14, rest),
-                    three(15, tag, sibling),
-                    three(16, rest, relatives.stems[stem, 1]),
-                ),
+                out, count, (both(14, rest), three(15, tag, sibling), three(16, rest, its_rest))
             )
             count += 3
             break

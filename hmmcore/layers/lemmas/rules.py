@@ -54,7 +54,7 @@ class Lemmatizer(NamedTuple):
     folded: I64
 
     @classmethod
-    def of(cls, lemmas: Lemmas) -> "Lemmatizer":
+    def of(cls, lemmas: Lemmas) -> Lemmatizer:
         affixes = lemmas.affixes.replace(b"\0", b" ").replace(bytes([END]), b"\0").decode()
         letters = np.frombuffer(affixes.encode("utf-32-le"), "<i4").astype(np.int32)
         known = lemmas.known.astype(np.int64)
@@ -94,7 +94,7 @@ class Room(NamedTuple):
     features: I64
 
     @classmethod
-    def new(cls) -> "Room":
+    def new(cls) -> Room:
         shapes = MAX_LETTERS + 2, (MOST_EDITS, FACTS + 1), MOST_EDITS, (MOST_EDITS, FEATURES)
         return cls(Letters.new(), *(np.zeros(shape, np.int64) for shape in shapes))
 

@@ -25,7 +25,7 @@ class Classifier(NamedTuple):
     trust: int
 
     @classmethod
-    def empty(cls) -> "Classifier":
+    def empty(cls) -> Classifier:
         return cls(np.empty(0, np.uint16), np.zeros(1, np.int8), 1)
 
     def check(self) -> None:
@@ -59,7 +59,7 @@ class Expansions(NamedTuple):
     literals: bytes
 
     @classmethod
-    def empty(cls) -> "Expansions":
+    def empty(cls) -> Expansions:
         keys, rules, shares, sizes = (np.empty(0, kind) for kind in ("i8", "i4", "u1", "u2"))
         pairs = np.empty((0, 2), np.int32)
         return cls(keys, rules, shares, pairs, sizes, pairs, b"")
@@ -93,7 +93,7 @@ class Splitting(NamedTuple):
     expansions: Expansions
 
     @classmethod
-    def empty(cls) -> "Splitting":
+    def empty(cls) -> Splitting:
         return cls(Classifier.empty(), Classifier.empty(), Classifier.empty(), Expansions.empty())
 
     def check(self) -> None:

@@ -128,7 +128,7 @@ class Hints(NamedTuple):
     weight: float
 
     @classmethod
-    def empty(cls) -> "Hints":
+    def empty(cls) -> Hints:
         return cls(np.empty(0, np.int64), Rows.empty(np.empty(0, np.uint8)), 1.0)
 
     def check(self, tags: int) -> None:
@@ -192,6 +192,7 @@ class Scoring(NamedTuple):
         most_coverage: the most certain that a word's tag is among its candidates.
         sharpness: scales the scores of paths before they are read as log probabilities.
         reads_names: whether a new word such as `Apollo11` is read by its letters alone.
+        plain_words: whether words are looked up in their `plain` form, or else as `counted`.
     """
 
     log_priors: F32
@@ -201,6 +202,7 @@ class Scoring(NamedTuple):
     most_coverage: float
     sharpness: float
     reads_names: bool = False
+    plain_words: bool = True
 
     def check(self, tags: int) -> None:
         require(self.log_priors, np.float32, tags)

@@ -32,7 +32,7 @@ class Questions(NamedTuple):
     @classmethod
     def of(
         cls, room: Room, count: int, width: int, describe: Callable[..., None], *about: Any
-    ) -> "Questions":
+    ) -> Questions:
         """Those that a room has now."""
         proposed, situations = room.proposed[:count].copy(), room.situations[:count].copy()
         return cls(proposed, situations, width, partial(describe, *about))
@@ -57,7 +57,7 @@ class Judge(NamedTuple):
     is_learned: bool
 
     @classmethod
-    def of(cls, classifier: Classifier) -> "Judge":
+    def of(cls, classifier: Classifier) -> Judge:
         situations, weights, trust = classifier
         asked = np.zeros(SITUATIONS, bool)
         asked[situations] = True

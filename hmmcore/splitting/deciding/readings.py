@@ -47,7 +47,7 @@ class RuleFinder(NamedTuple):
     affixes: I32
 
     @classmethod
-    def of(cls, expansions: Expansions) -> "RuleFinder":
+    def of(cls, expansions: Expansions) -> RuleFinder:
         keys, rules, shares, margins = expansions[:4]
         affixes = np.unique(margins[rules[shares == 0]], axis=0)
         affixes = affixes[np.argsort(-affixes.sum(axis=1), kind="stable")]

@@ -45,7 +45,7 @@ class Room(NamedTuple):
     features: I64
 
     @classmethod
-    def new(cls, characters: int, joins: bool) -> "Room":
+    def new(cls, characters: int, joins: bool) -> Room:
         pieces, places = MARGIN * characters, MOST_READINGS * characters
         return cls(
             np.empty(characters, np.int64),

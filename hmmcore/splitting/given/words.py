@@ -23,7 +23,7 @@ class Listed(NamedTuple):
     words: frozenset[bytes]
 
     @classmethod
-    def of(cls, words: Iterable[str]) -> "Listed":
+    def of(cls, words: Iterable[str]) -> Listed:
         packed = plain(pack(word.encode() for word in words))
         text = characters_of(packed.replace(b"\xff", b"\n"), sentence_per_line=True)
         spans = character_spans(text, spans_of(packed))

@@ -44,7 +44,7 @@ class Paths(NamedTuple):
     evidence: U8
 
     @classmethod
-    def new(cls, units: int) -> "Paths":
+    def new(cls, units: int) -> Paths:
         costs, evidence = (np.empty((units, width), np.uint8) for width in (_MOST_UNITS, 4))
         before, after, joined = np.empty((3, units + 1), np.int64)
         return cls(costs, before, after, joined, evidence)

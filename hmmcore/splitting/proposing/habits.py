@@ -49,7 +49,7 @@ class Habits(NamedTuple):
     joins: bool
 
     @classmethod
-    def of(cls, words: bytes, tags: U16) -> "Habits":
+    def of(cls, words: bytes, tags: U16) -> Habits:
         """From packed words, the most frequent first, and the usual tag of each."""
         words = frequent_part(words)
         text = characters_of(words.replace(bytes([END]), b"\n"), sentence_per_line=True)

@@ -58,31 +58,18 @@ def _composed(text: str) -> str:
 
 def counted(packed: bytes) -> bytes:
     """As counts have them: accents composed, apostrophes straight."""
-    return _encoded(_composed(_decoded(packed)))
+    return packed if _is_ascii(packed) else _encoded(_composed(_decoded(packed)))
 
 
-def plain(packed: bytes, kept: frozenset[str] = frozenset()) -> bytes:
-    """As models have them: `counted`, and without `variants` other than the `kept`."""
+def plain(packed: bytes) -> bytes:
+    """As models have them: `counted`, and without `variants`."""
     if _is_ascii(packed):
         return packed
     text = _decoded(packed)
     if _any_variant().search(text):
-        table = (
-            {n: new for n, new in variants().items() if chr(n) not in kept} if kept else variants()
-        )
-        text = _any_variant().sub(lambda found: found[0].translate(table), text)
-        if kept.isdisjoint("\u200c\u200d"):
-            text = _IDLE_JOINERS.sub("", text)
-        text = _EMPTY.sub("\u200b", text)
+        text = _any_variant().sub(lambda found: found[0].translate(variants()), text)
+        text = _EMPTY.sub("\u200b", _IDLE_JOINERS.sub("", text))
     return _encoded(_composed(text))
-
-
-def variants_in(packed: bytes) -> frozenset[str]:
-    """Those that `plain` would change. A model of format 1 learned them, and so keeps them."""
-    text = "" if _is_ascii(packed) else _decoded(packed).replace(f"\u200b{_END}", _END)
-    found = set(_any_variant().findall(text))
-    joiners = found & {"\u200c", "\u200d"}
-    return frozenset(found if joiners and _IDLE_JOINERS.search(text) else found - joiners)
 
 
 def is_dotless(packed: bytes) -> bool:

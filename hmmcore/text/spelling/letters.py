@@ -74,7 +74,7 @@ class Letters(NamedTuple):
     heads: I64
 
     @classmethod
-    def new(cls) -> "Letters":
+    def new(cls) -> Letters:
         room = MAX_LETTERS + 2
         return cls(_alphabet(), np.zeros(room, np.int64), np.zeros(room, np.int64))
 

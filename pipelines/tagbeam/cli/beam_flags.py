@@ -80,7 +80,7 @@ class InputlessBeamCommand(BeamCommand):
     needs_inputs = False
 
 
-def runner_for(flags: Sequence[str]) -> "Runner":
+def runner_for(flags: Sequence[str]) -> Runner:
     """This imports Beam, and tells the stores what the flags say about reaching them."""
     from tagbeam.runner.runner import Runner
 

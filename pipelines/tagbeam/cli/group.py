@@ -23,7 +23,7 @@ from tagbeam.cli.training.train import train
 from tagbeam.wording import as_flags
 
 _INTERRUPTED = 130
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+_OBJECTS_BETWEEN_COLLECTIONS = 300_000
 
 
 class _WrongUsage(click.ClickException):

@@ -1,7 +1,5 @@
 """A score as plain tables."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 

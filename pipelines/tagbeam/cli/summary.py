@@ -21,7 +21,7 @@ class Stopwatch:
         return time.perf_counter() - self._start
 
     def report(
-        self, verb: str, words: int, result: str = "", rejects: "RejectsFile | None" = None
+        self, verb: str, words: int, result: str = "", rejects: RejectsFile | None = None
     ) -> None:
         if rejects and rejects.count and not words:
             click.echo(f"Warning: {rejects.why_none_left()}", err=True)

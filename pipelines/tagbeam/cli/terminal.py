@@ -51,5 +51,7 @@ def _wrapped(sentence: Iterable[tuple[str, str]], width: int) -> Iterator[tuple[
 def aligned(rows: Sequence[Sequence[str]], flush: Callable[[str, int], str] = str.rjust) -> str:
     """The first column flush left, and the others flush right unless another way is given."""
     first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-    lines = ("  ".join([row[0].ljust(first), *map(flush, row[1:], widths)]) for row in rows)
+    lines = (
+        "  ".join([row[0].ljust(first), *map(flush, row[1:], widths, strict=True)]) for row in rows
+    )
     return "\n".join(map(str.rstrip, lines))

@@ -27,7 +27,7 @@ def listed_outputs(folder: str) -> set[str]:
     data = storage.read(path)
     try:
         return set(json.loads(data)["outputs"])
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise DamagedManifestError(f"{path}: is damaged. Give a new or empty folder.") from None
 
 

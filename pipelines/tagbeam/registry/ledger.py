@@ -48,7 +48,7 @@ class Held:
     spacing: str | None = None
 
     @staticmethod
-    def of(counted: Counted | None, reason: str) -> "Held":
+    def of(counted: Counted | None, reason: str) -> Held:
         if counted is None:
             return Held(None, None, reason)
         return Held(counted.stamp, counted.digest, reason, counted.spacing)

@@ -3,9 +3,7 @@
 import collections
 import posixpath
 from collections.abc import Iterable, Mapping
-from typing import TypeVar
 
-_Entry = TypeVar("_Entry")
 #: Paths, each with a digest of its content, or None where that is not known. A path may recur.
 Contents = Iterable[tuple[str, str | None]]
 
@@ -37,7 +35,7 @@ def moves(before: Contents, after: Contents) -> dict[str, str]:
     return found
 
 
-def renamed(entries: Mapping[str, _Entry], moved: Mapping[str, str]) -> dict[str, _Entry]:
+def renamed[Entry](entries: Mapping[str, Entry], moved: Mapping[str, str]) -> dict[str, Entry]:
     return {moved.get(path, path): entry for path, entry in entries.items()}
 
 

@@ -1,7 +1,5 @@
 """A score's figures as people read them, on a terminal or on the page of `report.page`."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 from tagbeam.wording import some_of

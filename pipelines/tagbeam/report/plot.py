@@ -1,7 +1,5 @@
 """A sweep as a picture: accuracy against the number of whole words."""
 
-from __future__ import annotations
-
 import importlib.util
 import io
 import itertools

@@ -4,15 +4,13 @@ Others may be able to write there too. So results are msgpack, which holds no co
 builds only the type that it expects.
 """
 
-from typing import Any, TypeVar
+from typing import Any
 
 import msgpack
 import msgspec
 
 from hmmcore.errors import TaggerError
 from tagbeam import storage
-
-Result = TypeVar("Result")
 
 # A file's name need not be UTF-8.
 _TEXT = "surrogateescape"
@@ -32,7 +30,7 @@ def hand_back(results: list[Any], path: str, mode: int | None) -> None:
     storage.write(path, msgpack.packb(plain, unicode_errors=_TEXT), mode=mode)
 
 
-def receive(path: str, kind: type[Result]) -> list[Result]:
+def receive[Result](path: str, kind: type[Result]) -> list[Result]:
     data = storage.read(path)
     try:
         plain = msgpack.unpackb(data, use_list=False, strict_map_key=False, unicode_errors=_TEXT)

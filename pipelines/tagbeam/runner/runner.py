@@ -22,7 +22,7 @@ from apache_beam.runners.runner import PipelineState, create_runner
 from hmmcore.errors import SettingsError, TaggerError
 from tagbeam import storage
 from tagbeam.runner.job_server import check_options_on_submit
-from tagbeam.runner.results import JobError, Result, hand_back, receive
+from tagbeam.runner.results import JobError, hand_back, receive
 from tagbeam.transforms.shared.metrics import NAMESPACE
 
 Build = Callable[[beam.Pipeline], beam.PCollection]
@@ -82,7 +82,7 @@ class Runner:
         if _log.isEnabledFor(logging.INFO):
             _log.info("Counters: %s", _counters(result))
 
-    def collect(
+    def collect[Result](
         self,
         build: Build,
         kind: type[Result],

@@ -2,6 +2,7 @@
 
 from tagbeam.storage.files import (
     create,
+    create_draft,
     delete,
     file_mode,
     file_size,
@@ -20,7 +21,7 @@ from tagbeam.storage.files import (
     sync_folder,
     write,
 )
-from tagbeam.storage.finding import Listing, find, is_hidden, split_pattern
+from tagbeam.storage.finding import Listing, Seen, find, is_hidden, split_pattern
 from tagbeam.storage.locks import locked
 from tagbeam.storage.paths import absolute, identity, is_local, parent, poll_seconds
 from tagbeam.storage.stores.base import LOCK, Entry, Lock, LockError, StorageError, join
@@ -31,9 +32,11 @@ __all__ = [
     "Listing",
     "Lock",
     "LockError",
+    "Seen",
     "StorageError",
     "absolute",
     "create",
+    "create_draft",
     "delete",
     "file_mode",
     "file_size",

@@ -84,6 +84,13 @@ def create(path: str, *, mode: int | None = None, durable: bool = False) -> Iter
         yield file
 
 
+@contextlib.contextmanager
+def create_draft(path: str, mode: int) -> Iterator[BinaryIO]:
+    """As `create`, but quicker, for a new name in a scratch folder. It may be left half written."""
+    with reporting("write", path) as store, store.create_draft(path, mode) as file:
+        yield file
+
+
 def write(path: str, data: bytes, *, mode: int | None = None) -> None:
     """`create` a durable file that holds these bytes."""
     with reporting("write", path) as store:

@@ -21,6 +21,9 @@ _BACKUP = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 
+#: By folder and name, the inodes of some plain files.
+Seen = dict[str, dict[str, int]]
+
 
 class Listing(NamedTuple):
     """What `find` found.
@@ -63,13 +66,16 @@ def split_pattern(pattern: str) -> tuple[str, str]:
     return (folder, glob) if _WILD.search(glob) or os.path.splitext(glob)[1] else (pattern, "")
 
 
-def find(folder: str, glob: str = "", *, outside: str | None = None) -> Listing:
+def find(
+    folder: str, glob: str = "", *, outside: str | None = None, seen: Seen | None = None
+) -> Listing:
     """The files below a folder that fit a glob, in one pass. With no glob, all that are visible.
 
     Args:
         outside: a folder whose files are left out, however they are reached.
+        seen: files of a disk to leave out unread. It is brought up to date for the next call.
     """
-    selection = _Glob(glob)
+    selection = _Glob(glob, seen)
     if outside is not None:
         with reporting("read", outside) as store:
             selection.outside = store.identity(outside).rstrip("/") + "/"
@@ -83,8 +89,8 @@ def find(folder: str, glob: str = "", *, outside: str | None = None) -> Listing:
 
 
 class _Glob(Selection):
-    def __init__(self, glob: str) -> None:
-        self.start = _WILD.split(glob)[0]
+    def __init__(self, glob: str, seen: Seen | None) -> None:
+        self.start, self._seen = _WILD.split(glob)[0], seen
         self.faults: list[StorageError] = []
         # A backslash is a letter like any other. `[*]` is the way to spell a star.
         parts = [part for part in glob.replace("\\", "\\\\").split("/") if part not in ("", ".")]
@@ -106,6 +112,14 @@ class _Glob(Selection):
             and self._shows(name)
             and (self._wants_backups or not _BACKUP.fullmatch(name.rpartition("/")[2]))
         )
+
+    def unseen(self, folder: str, entries: list[os.DirEntry[str]]) -> list[os.DirEntry[str]]:
+        if self._seen is None:
+            return entries
+        known = self._seen.setdefault(folder, {})
+        new = [each for each in entries if known.get(each.name) != each.inode()]
+        known |= {each.name: each.inode() for each in new if each.is_file(follow_symlinks=False)}
+        return new
 
     def cannot_list(self, error: StorageError) -> None:
         self.faults.append(error)

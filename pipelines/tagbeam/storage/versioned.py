@@ -2,13 +2,11 @@
 
 import json
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import msgspec
 
 from hmmcore.errors import TaggerError
-
-_Stored = TypeVar("_Stored")
 
 
 class JsonFormat(NamedTuple):
@@ -32,7 +30,7 @@ class JsonFormat(NamedTuple):
         fields = msgspec.to_builtins(value, str_keys=True, order="deterministic")
         return json.dumps({"format": self.version, **fields}, indent=indent).encode() + b"\n"
 
-    def read(self, data: bytes, kind: type[_Stored], name: str) -> _Stored:
+    def read[Stored](self, data: bytes, kind: type[Stored], name: str) -> Stored:
         try:
             fields = json.loads(data)
             version = fields.pop("format", 1)
@@ -40,6 +38,6 @@ class JsonFormat(NamedTuple):
                 for migrate in self.migrations[version - 1 :]:
                     migrate(fields)
                 return msgspec.convert(fields, kind, str_keys=True)
-        except (ValueError, TypeError, KeyError, AttributeError):
+        except ValueError, TypeError, KeyError, AttributeError:
             raise self.error(f"{name}: is damaged. {self.remedy}") from None
         raise self.error(f"{name}: written by a newer tagbeam. Upgrade tagbeam.")

@@ -23,9 +23,7 @@ class TaggerHandler(ModelHandler[list[str], PredictionResult, Tagger]):
         batching: the arguments of Beam's `BatchElements`, such as `max_batch_size`.
     """
 
-    def __init__(
-        self, model: Path, lexicon: "LexiconSource | None" = None, **batching: Any
-    ) -> None:
+    def __init__(self, model: Path, lexicon: LexiconSource | None = None, **batching: Any) -> None:
         super().__init__()
         self._path = storage.absolute(resolve_model(os.fspath(model)))
         self._lexicon = load_lexicon(lexicon)

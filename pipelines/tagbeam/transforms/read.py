@@ -1,8 +1,10 @@
 """Reading shards on the workers."""
 
 import contextlib
+import pickle
 import uuid
 from collections.abc import Iterator, Sequence
+from compression import zstd
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -76,7 +78,14 @@ class _ReadBatches(ShardFn):
 
 
 def spread(begin: beam.pvalue.PBegin, shards: Sequence[Shard]) -> beam.PCollection:
-    return begin | "Shards" >> beam.Create(shards).with_output_types(Shard)
+    """A shard may list thousands of files. Beam would walk and compress each list several times."""
+    packed = [zstd.compress(pickle.dumps(shard)) for shard in shards]
+    return begin | "Shards" >> beam.Create(packed) | "Unpack" >> beam.Map(_unpacked)
+
+
+def _unpacked(data: bytes) -> Shard:
+    shard: Shard = pickle.loads(zstd.decompress(data))
+    return shard
 
 
 @dataclass(eq=False)

@@ -165,7 +165,7 @@ def _input_of(line: bytes) -> str | None:
     try:
         fields = json.loads(line)
         return str(fields.get("path") or storage.identity(fields["file"]))
-    except (ValueError, KeyError, TypeError, AttributeError):
+    except ValueError, KeyError, TypeError, AttributeError:
         return None
 
 

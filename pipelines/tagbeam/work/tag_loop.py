@@ -94,13 +94,13 @@ def tag_chunks(
 @contextmanager
 def _turn_for_long_chunk() -> Iterator[None]:
     with _long_chunk:
-        _release_freed_memory()
+        release_freed_memory()
         yield
-        _release_freed_memory()
+        release_freed_memory()
 
 
-def _release_freed_memory() -> None:
-    """glibc keeps what a thread has freed for that thread, so turns alone would save nothing."""
+def release_freed_memory() -> None:
+    """glibc keeps what a thread has freed for that thread alone."""
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)
 

@@ -29,16 +29,22 @@ class Artifact:
     series: str | None = None
 
     @staticmethod
-    def of(model: Model, series: str | None = None) -> "Artifact":
+    def of(model: Model, series: str | None = None) -> Artifact:
         return Artifact(model.checksum, model.to_bytes(), series)
 
-    def tagger(self, lexicon: UserLexicon | None = None) -> Tagger:
-        """The tagger that all threads of this process share. It outlasts a pipeline."""
+    def tagger(self, lexicon: UserLexicon | None = None, model: Model | None = None) -> Tagger:
+        """The tagger that all threads of this process share. It outlasts a pipeline.
+
+        A caller that has the `model` in hand saves loading it again.
+        """
         key, source = (self.series or self.checksum, lexicon), self.source
         with _building:
             tagger = _taggers.pop(key, None)
             if tagger is None or tagger.model.checksum != self.checksum:
-                model = load_model(source) if isinstance(source, str) else Model.from_bytes(source)
+                if model is None:
+                    model = (
+                        load_model(source) if isinstance(source, str) else Model.from_bytes(source)
+                    )
                 tagger = Tagger(model, lexicon)
             _taggers[key] = tagger
             if len(_taggers) > _TAGGERS_KEPT:
@@ -54,7 +60,7 @@ def checked_model(path: str, lexicon: UserLexicon | None) -> tuple[str, Model]:
     return path, model
 
 
-def load_lexicon(source: "LexiconSource | None", encoding: str = "utf-8") -> UserLexicon | None:
+def load_lexicon(source: LexiconSource | None, encoding: str = "utf-8") -> UserLexicon | None:
     """The driver reads a path or URL. The words travel with the pipeline's steps."""
     if not isinstance(source, str | os.PathLike):
         return None if source is None else UserLexicon.of(source)

@@ -5,6 +5,7 @@ import os
 import pickle
 import subprocess
 import sys
+from compression import zstd
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -14,7 +15,6 @@ import pytest
 from hmmcore.corpus.boundaries import MAX_RECORD
 from hmmcore.corpus.reading import output_name, read_chunks, splittable
 from hmmcore.errors import InputError
-from hmmcore.files.zstandard import zstd
 from hmmcore.formats import ReadOptions
 from hmmcore.formats.options import WriteOptions
 

@@ -68,7 +68,7 @@ def tag():
         model.layers, model.layers_among = (), lambda _: ()
         splitter = Splitter.untrained()
         tagger = SimpleNamespace(tags=tags, model=model, decode=decode, splitter=splitter)
-        tagger.with_layers = lambda _, found, __: found
+        tagger.every_layer = ()
         parts = []
         tagger = ChunkTagger(tagger, WriteOptions(output_format))
         tag_chunks(chunks(name, text, False, options), tagger, parts.append)

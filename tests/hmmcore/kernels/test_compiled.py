@@ -12,11 +12,14 @@ import tempfile
 from pathlib import Path
 
 import numba
+import numpy as np
 import pytest
 
 import hmmcore
 from hmmcore.kernels import compiled
 from hmmcore.kernels.cache import folder, sources, trust
+from hmmcore.kernels.compiled import kernel
+from hmmcore.kernels.hashing import mix, mixed
 
 ROOT = Path(__file__).parents[3]
 TOY = {
@@ -377,7 +380,7 @@ def test_a_private_group_is_trusted_until_an_access_list_names_another_user(grou
     packed = struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *rule) for rule in rules)
     try:
         os.setxattr(place, "system.posix_acl_access", packed)
-    except (AttributeError, OSError):
+    except AttributeError, OSError:
         pytest.skip("no access lists here")
     with pytest.raises(PermissionError, match="another user can write"):
         folder.read(place, "a")
@@ -389,3 +392,12 @@ def test_a_users_own_numba_code_keeps_numbas_cache_and_is_not_announced(caplog, 
     assert numba.njit(lambda: 1)() == 1
     assert caplog.messages == []
     assert type(numba.njit(cache=True)(lambda: 1)._cache) is numba.core.caching.FunctionCache
+
+
+def test_a_hash_of_a_constant_wraps_round_like_any_other():
+    @kernel
+    def of_constant(values):
+        return mix(8 << 56, values[0])
+
+    expected = mixed(np.array([8 << 56]), np.array([4]))[0]
+    assert of_constant(np.array([4], np.uint16)) == expected

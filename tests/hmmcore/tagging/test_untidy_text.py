@@ -117,7 +117,7 @@ def test_dev_accuracy_holds_when_case_says_nothing(corpora, name, floor):
     tags = [batch.data[start:end].decode() for batch in gold for start, end in batch.tags.tolist()]
     for recase in casings(dotless=name == "tr_imst").values():
         found = tagger.predict([list(map(recase, words)) for words in sentences])
-        right = sum(map(str.__eq__, (tag for each in found for tag in each), tags))
+        right = sum(map(str.__eq__, (tag for each in found for tag in each), tags, strict=True))
         assert 100 * right / len(tags) >= floor
 
 

@@ -1,11 +1,11 @@
 import bz2
 import gzip
+from compression import zstd
 from pathlib import Path
 
 import pytest
 
 from hmmcore.errors import InputError
-from hmmcore.files.zstandard import zstd
 from tagbeam.inputs.corpus_files import corpus_files
 
 TRAIN, DEV, TEST = (f"xx_toy-ud-{part}.conllu" for part in ("train", "dev", "test"))

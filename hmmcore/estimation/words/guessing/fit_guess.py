@@ -58,7 +58,7 @@ def spelling_features(words: bytes, relatives: Relatives) -> tuple[I64, I32]:
 
 def examples_of(lexicon: Lexicon, relatives: Relatives, keys: Keys, totals: I64) -> Examples:
     """`totals` has each word's number of occurrences."""
-    rare = np.flatnonzero(totals <= max(RARE, totals.min()))
+    rare = np.flatnonzero(totals <= max(RARE, int(totals.min())))
     chosen = rare[np.argsort(keys.exact[rare], kind="stable")[:MAX_EXAMPLES]]
     starts, found = spelling_features(next(select(lexicon.words, [chosen])), relatives)
     hashes, numbers = np.unique(found, return_inverse=True)

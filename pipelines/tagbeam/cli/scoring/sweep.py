@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 import itertools
 import json
 from collections.abc import Callable, Iterator

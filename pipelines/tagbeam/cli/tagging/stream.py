@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 import contextlib
 import signal
 from collections.abc import Callable, Iterator

@@ -1,12 +1,8 @@
-from __future__ import annotations
-
 import argparse
-import contextlib
 import shutil
 import sys
-from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -26,8 +22,6 @@ if TYPE_CHECKING:
     from hmmcore.text.results import Tally
     from tagbeam.work.sources import Sources
     from tagbeam.work.tag_loop import Tagging
-
-_BLAS = "scipy.linalg.cython_blas"
 
 
 @click.command(cls=BeamCommand, epilog="Example: tagbeam tag 'news/*.txt' -m en.hmm -o tagged")
@@ -84,18 +78,6 @@ def tag(
     stopwatch.report("Tagged", tally.words, place, sources.rejects)
 
 
-@contextlib.contextmanager
-def _without_blas() -> Iterator[None]:
-    """Where SciPy is installed, numba loads its BLAS, unused here, for a fifth of the start-up."""
-    sys.modules.setdefault(_BLAS, cast(Any, None))  # None makes the import fail.
-    try:
-        yield
-    finally:
-        if sys.modules[_BLAS] is None:
-            del sys.modules[_BLAS]
-
-
-@_without_blas()
 def _to_standard_output(sources: Sources, model: str, how: Tagging) -> Tally:
     from tagbeam.jobs.tag.in_order import file_behind, tag_in_order
 

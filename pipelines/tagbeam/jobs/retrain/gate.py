@@ -1,6 +1,7 @@
 """Scoring versions and a candidate on the holdout."""
 
 import collections
+import functools
 import hashlib
 import math
 from collections.abc import Iterator, Mapping
@@ -173,6 +174,7 @@ def _current_model(registry: Registry) -> Model | None:
     return _model_of(registry, ledger.current) if ledger.current in ledger.rivals else None
 
 
+@functools.lru_cache(1)
 def _model_of(registry: Registry, number: int) -> Model:
     version = registry.ledger.versions[number]
     return Model.from_bytes(registry.artifact(version), registry.path(version.model))

@@ -19,7 +19,7 @@ class Options(NamedTuple):
     reading: ReadOptions
 
     @classmethod
-    def remembered(cls, made_with: MadeWith) -> "Options":
+    def remembered(cls, made_with: MadeWith) -> Options:
         """An option that the registry's release did not have is at its default."""
         try:
             return cls(Settings(**made_with.settings), ReadOptions(**made_with.reading_options))
@@ -34,7 +34,7 @@ class Options(NamedTuple):
             RELEASE, dataclasses.asdict(self.settings), dataclasses.asdict(self.reading)
         )
 
-    def overridden(self, settings: Mapping[str, Any], reading: Mapping[str, Any]) -> "Options":
+    def overridden(self, settings: Mapping[str, Any], reading: Mapping[str, Any]) -> Options:
         """With these fields instead. One preset's settings mean nothing for another."""
         same_preset = settings.get("preset", self.settings.preset) == self.settings.preset
         return Options(
@@ -42,9 +42,11 @@ class Options(NamedTuple):
             dataclasses.replace(self.reading, **reading),
         )
 
-    def differences(self, other: "Options") -> tuple[str, str]:
+    def differences(self, other: Options) -> tuple[str, str]:
         """What each of the two has that the other lacks, as flags."""
-        ours, theirs = (vars(each.settings) | vars(each.reading) for each in (self, other))
+        ours, theirs = (
+            it.made_with.settings | it.made_with.reading_options for it in (self, other)
+        )
         names = [name for name in ours if ours[name] != theirs[name]]
         names = ["preset"] if "preset" in names else names
         first, second = (", ".join(flag(n, side[n]) for n in names) for side in (ours, theirs))

@@ -136,7 +136,7 @@ class StreamFolder:
             digest = text_digest(record.input, self._options)
         except StorageError:
             return True  # It was closed to us, which is no reason to withdraw its output.
-        except (InputError, SettingsError):
+        except InputError, SettingsError:
             return then == now
         if record.input_digest not in (None, digest):
             return False

@@ -106,7 +106,7 @@ class Stream:
             self._copy = copy
             self._folder.clear_work(keep=copy)
             if self._runner.is_local:
-                self._artifact(served, copy).tagger().warm_up()
+                self._artifact(served, copy).tagger(model=served.model).warm_up()
             if served.version is not None:
                 self._say(f"Serving version {served.version}.")
         return served, copy

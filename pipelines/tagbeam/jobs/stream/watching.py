@@ -40,6 +40,7 @@ class Watcher:
         self._stamps: dict[str, str] = {}
         self._changed_at: dict[str, float] = {}
         self._folders = {self.folder: ""}
+        self._seen: storage.Seen = {}
         self._next_listing = 0.0
         self._earlier = EarlierOutputs()
         self._passed_over: set[str] = set()
@@ -51,7 +52,7 @@ class Watcher:
             raise StorageError(f"{self.folder}: the watched folder is gone.")
         folders = storage.folder_stamps(self._folders)
         moved = any(self._folders[path] != stamp for path, stamp in folders.items())
-        if moved or time.monotonic() >= self._next_listing:
+        if time.monotonic() >= self._next_listing or (moved and not self._list_new(folders)):
             self._list(folders)
         now = time.monotonic()
         due = [path for path, since in self._changed_at.items() if now - since >= self._settle]
@@ -87,9 +88,24 @@ class Watcher:
             _log.warning("Passing over the outputs in %s. To tag those, watch that folder.", folder)
         return [each for each, folder in zip(arrivals, folders, strict=True) if folder is None]
 
+    def _list_new(self, folders: dict[str, str]) -> bool:
+        """Look at new names alone, which is quick among many old ones. Returns whether that did.
+
+        It does not if no new file explains why a folder changed, or if a link may repeat a file.
+        """
+        listing = storage.find(self.folder, self._glob, outside=self._output, seen=self._seen)
+        real, now = storage.join(storage.identity(self.folder), ""), time.monotonic()
+        new = [entry for entry in listing.files if entry.stamp != self._stamps.get(entry.path)]
+        if not new or not all(it.is_regular and it.identity == real + it.name for it in new):
+            return False
+        self._stamps |= {entry.path: entry.stamp for entry in new}
+        self._changed_at |= {entry.path: now for entry in new}
+        self._folders |= {entry.path.rpartition("/")[0]: "" for entry in new} | folders
+        return True
+
     def _list(self, folders: dict[str, str]) -> None:
-        started = time.process_time()
-        listing = storage.find(self.folder, self._glob, outside=self._output)
+        started, self._seen = time.process_time(), {}
+        listing = storage.find(self.folder, self._glob, outside=self._output, seen=self._seen)
         # A pipe would block its reader.
         stamps = {entry.path: entry.stamp for entry in listing.files if entry.is_regular}
         now = time.monotonic()

@@ -61,7 +61,7 @@ class OutputFolder:
         if storage.file_size(self._path) is not None:
             raise StorageError(f"{self._name}: is a file. Give a folder for the output.")
         inside = storage.join(storage.identity(self._path), "")
-        for file in inputs:
+        for file in () if storage.folder_is_missing(self._path) else inputs:
             if storage.identity(file.path).startswith(inside):
                 raise StorageError(
                     f"{self._name}: holds the input {file.name}. Give another output folder."

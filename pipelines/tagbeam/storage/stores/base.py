@@ -1,6 +1,7 @@
 """What every store does. The functions of `tagbeam.storage` say what each method promises."""
 
 import contextlib
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
@@ -68,6 +69,10 @@ class Selection:
     def takes(self, name: str) -> bool:
         return True
 
+    def unseen(self, folder: str, entries: list[os.DirEntry[str]]) -> list[os.DirEntry[str]]:
+        """Those of a disk's folder that are worth a closer look."""
+        return entries
+
     def is_barred(self, identity: str) -> bool:
         return self.outside is not None and identity.startswith(self.outside)
 
@@ -83,9 +88,7 @@ class Lock:
             unfinished can be deleted at once.
     """
 
-    def __init__(
-        self, store: "Store", folder: str, guarding: str | None, *, can_lapse: bool
-    ) -> None:
+    def __init__(self, store: Store, folder: str, guarding: str | None, *, can_lapse: bool) -> None:
         self._store, self._folder, self._guarding = store, folder, guarding
         self.can_lapse = can_lapse
 
@@ -118,7 +121,7 @@ class Store(ABC):
     failures: type[Exception]
 
     @contextlib.contextmanager
-    def reporting(self, action: str, path: str) -> Iterator["Store"]:
+    def reporting(self, action: str, path: str) -> Iterator[Store]:
         try:
             yield self
         except TaggerError:
@@ -167,6 +170,9 @@ class Store(ABC):
     def create(
         self, path: str, mode: int | None, durable: bool
     ) -> AbstractContextManager[BinaryIO]: ...
+
+    def create_draft(self, path: str, mode: int) -> AbstractContextManager[BinaryIO]:
+        return self.create(path, mode, False)
 
     def write(self, path: str, data: bytes, mode: int | None) -> None:
         with self.create(path, mode, True) as file:

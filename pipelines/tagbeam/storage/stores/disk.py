@@ -78,7 +78,7 @@ class Disk(Store):
         folder = prefix + below or os.curdir
         found: list[os.DirEntry[str]] = []
         with self.reporting("list", folder), contextlib.suppress(FileNotFoundError):
-            found = list(os.scandir(folder))
+            found = selection.unseen(folder, list(os.scandir(folder)))
         for each in found:
             name, is_link = below + each.name, each.is_symlink()
             real = self.identity(each.path) if is_link else trail[-1] + each.name
@@ -104,6 +104,9 @@ class Disk(Store):
     ) -> AbstractContextManager[BinaryIO]:
         return replacing(path, mode=mode, durable=durable)
 
+    def create_draft(self, path: str, mode: int) -> BinaryIO:
+        return open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode & 0o666), "wb")
+
     def prepare(self, path: str) -> None:
         super().prepare(path)
         self.make_folder(folder := self.parent(path))
@@ -122,8 +125,9 @@ class Disk(Store):
                 os.close(descriptor)
 
     def move(self, renames: Sequence[tuple[str, str]]) -> None:
+        for folder in {target.rpartition("/")[0] for _, target in renames}:
+            self.make_folder(folder)
         for source, target in renames:
-            self.make_folder(os.path.dirname(target))
             os.replace(source, target)
 
     def delete(self, folder: str, names: Sequence[str]) -> None:
@@ -175,7 +179,7 @@ def _stamp(status: os.stat_result) -> str:
 def _file_status(path: str) -> os.stat_result | None:
     try:
         status = os.stat(path)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     return None if stat.S_ISDIR(status.st_mode) else status
 

@@ -80,7 +80,7 @@ class _TagInBatches(beam.DoFn):
             return [dead_letters.letter(held[0].with_value(Reject(elements[0], str(error))))]
         if self._keyed:
             results = zip([key for key, _ in elements], results, strict=True)
-        return list(map(WindowedValue.with_value, held, results))
+        return list(map(WindowedValue.with_value, held, results, strict=True))
 
 
 class _TagWithLatest(_TagInBatches):
@@ -117,7 +117,7 @@ class TagElements(beam.PTransform):
     """
 
     model: ModelSource
-    lexicon: "LexiconSource | None" = field(default=None, kw_only=True)
+    lexicon: LexiconSource | None = field(default=None, kw_only=True)
 
     _keyed: ClassVar[bool] = False
     _result: ClassVar[object]

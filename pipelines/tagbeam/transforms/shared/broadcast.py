@@ -1,7 +1,6 @@
 """Getting a model to the workers."""
 
 import os
-from typing import TypeAlias
 
 import apache_beam as beam
 
@@ -11,7 +10,7 @@ from tagbeam.inputs.matching import Path
 from tagbeam.models import load_model, resolve_model
 from tagbeam.work.taggers import Artifact
 
-ModelSource: TypeAlias = beam.PCollection | Model | Path
+type ModelSource = beam.PCollection | Model | Artifact | Path
 
 
 def broadcast(model: ModelSource, pipeline: beam.Pipeline) -> beam.pvalue.AsSingleton:
@@ -19,6 +18,8 @@ def broadcast(model: ModelSource, pipeline: beam.Pipeline) -> beam.pvalue.AsSing
 
     A registry stands for the version that is current as the pipeline is built.
     """
+    if isinstance(model, Artifact):
+        return beam.pvalue.AsSingleton(pipeline | "Artifact" >> beam.Create([model]))
     if isinstance(model, beam.PCollection):
         models = model
     elif isinstance(model, Model):

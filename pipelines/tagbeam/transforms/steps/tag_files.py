@@ -30,11 +30,15 @@ def new_draft() -> DraftName:
 
 
 class Receipt(NamedTuple):
-    """Says that a piece has been tagged, whole, into `draft`."""
+    """Says that the shard which starts with the `first` piece has been tagged, whole."""
 
-    piece: Piece
+    first: Piece
     draft: DraftName
     tally: Tally
+
+    def draft_of(self, number: int) -> str:
+        """The file of one of its pieces."""
+        return f"{self.draft}-{number}"
 
 
 class _TagShard(ShardFn):
@@ -42,16 +46,17 @@ class _TagShard(ShardFn):
         self, shard: Shard, artifact: Artifact, how: Tagging, folder: str
     ) -> Iterator[Receipt]:
         tagger = ChunkTagger(artifact.tagger(how.lexicon), how.writing)
-        for piece in shard:
-            draft, mode = new_draft(), mode_for(piece.file.path, folder)
+        receipt, tally = Receipt(shard[0], new_draft(), Tally()), Tally()
+        for number, piece in enumerate(shard):
+            path = storage.join(folder, receipt.draft_of(number))
             with (
                 self.reading(piece, how.writing) as (chunks, reject),
-                storage.create(storage.join(folder, draft), mode=mode) as file,
+                storage.create_draft(path, mode_for(piece.file.path, folder)) as file,
             ):
                 threads = how.threads if piece.file.size > WORTH_THREADS else 1
-                tally = tag_chunks(chunks, tagger, file.write, reject, threads)
-            metrics.report(tally)
-            yield Receipt(piece, draft, tally)
+                tally += tag_chunks(chunks, tagger, file.write, reject, threads)
+        metrics.report(tally)
+        yield receipt._replace(tally=tally)
 
 
 @dataclass(eq=False)

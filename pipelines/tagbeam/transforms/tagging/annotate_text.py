@@ -57,7 +57,7 @@ class AnnotateText(TagElements):
     confidence: bool = False
     sentence_per_line: bool = False
 
-    PerKey: ClassVar[type["AnnotateText"]]
+    PerKey: ClassVar[type[AnnotateText]]
     _result = Document
 
     def __post_init__(self) -> None:

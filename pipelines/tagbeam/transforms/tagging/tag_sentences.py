@@ -72,7 +72,7 @@ class TagSentences(TagWords):
             input follows a registry, and takes the latest of an unbounded collection of models.
     """
 
-    PerKey: ClassVar[type["TagSentences"]]
+    PerKey: ClassVar[type[TagSentences]]
 
     @property
     def _result(self) -> object:  # type: ignore[override]

@@ -36,7 +36,7 @@ class TagText(TagWords):
 
     sentence_per_line: bool = False
 
-    PerKey: ClassVar[type["TagText"]]
+    PerKey: ClassVar[type[TagText]]
 
     @property
     def _result(self) -> object:  # type: ignore[override]

@@ -33,7 +33,7 @@ def test_texts_and_lists_can_share_a_file(tag):
         {"tokens": ['"'], "tags": ["A"], "offsets": [[1, 2]], "sentence_starts": [0]},
     ]
     assert [json.loads(line) for line in output.split("\n")] == list(
-        map(dict.__or__, records, added)
+        map(dict.__or__, records, added, strict=True)
     )
 
 

@@ -8,7 +8,7 @@ from tagbeam.registry.pointer import read_pointer
 def test_the_figures_are_those_of_plain_python(cli, sample, model_path, heldout, sentences, tagger):
     gold = [tag for sentence in heldout for _, tag in sentence]
     found = [tag for tags in tagger.predict(sentences) for tag in tags]
-    accuracy = sum(map(str.__eq__, gold, found)) / len(gold)
+    accuracy = sum(map(str.__eq__, gold, found, strict=True)) / len(gold)
     command = ["evaluate", sample / "heldout.pos", "-m", model_path, "--shard-size", 3000]
     score = json.loads(cli(*command, "--json").stdout)
     assert (score["tokens"], score["accuracy"]) == (len(gold), pytest.approx(accuracy))

@@ -1,6 +1,7 @@
 """Which untagged text a candidate is made of: all that was taken in, and tonight's files."""
 
 import logging
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -42,7 +43,7 @@ class FeedReader:
     """Lists the files once, since a rolling feed may change while the night runs.
 
     Args:
-        may_be_empty: whether an input may match nothing. That may be a lost mount, so no file
+        may_be_empty: whether a folder may have no match. That may be a lost mount, so no file
             then counts as gone.
     """
 
@@ -60,7 +61,7 @@ class FeedReader:
             try:
                 files |= {file.path: file for file in match_inputs(pattern)}
             except NoMatchError:
-                if not may_be_empty:
+                if not may_be_empty or storage.folder_is_missing(_folder_of(pattern)):
                     raise
                 _log.warning("%s: no file matches. The text that was taken in is kept.", pattern)
                 self._is_whole = False
@@ -131,3 +132,7 @@ class FeedReader:
         step = StoreUntagged(shards, self._options, registry.path(prefix), language)
         found = self._runner.collect(lambda p: p | step, ShardCounts, registry.path("scratch"))
         return found, {path: why for each in found for path, why in each.problems.items()}
+
+
+def _folder_of(pattern: str) -> str:
+    return storage.split_pattern(pattern)[0] or os.curdir

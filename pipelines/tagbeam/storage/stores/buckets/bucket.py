@@ -7,13 +7,11 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
-from typing import Any, TypeVar
+from typing import Any
 
 from tagbeam.storage.stores.base import Lock, StorageError, join
 from tagbeam.storage.stores.buckets.lease import ConditionalStore, leased
 from tagbeam.storage.stores.remote import Object
-
-Item = TypeVar("Item")
 
 # Both clients keep ten connections.
 _REQUESTS_AT_ONCE = 8
@@ -25,7 +23,7 @@ def split(url: str) -> tuple[str, str]:
     return bucket, key
 
 
-def for_each(request: Callable[[Item], object], items: Sequence[Item]) -> None:
+def for_each[Item](request: Callable[[Item], object], items: Sequence[Item]) -> None:
     with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
         list(pool.map(request, items))
 

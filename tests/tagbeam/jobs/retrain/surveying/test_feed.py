@@ -124,6 +124,8 @@ def test_a_lost_mount_forgets_nothing_and_releases_nothing(feed):
     feed.night()
     feed.site.models("rollback")
     away = Path(feed.folder).rename(f"{feed.folder}-away")
+    assert "no file matches" in feed.night(code=1)["reason"]
+    Path(feed.folder).mkdir()
     assert "no file matches" in feed.night("--forget-deleted", code=1)["reason"]
     feed.night(code=3)
     away.rename(feed.folder)
@@ -161,6 +163,14 @@ def test_a_rollback_holds_the_later_text_and_can_be_undone_after_it_is_deleted(f
     feed.put(4)
     feed.night()
     assert feed.serves(1, 2, 4)
+
+
+def test_a_rollback_holds_a_file_that_was_overwritten(feed):
+    feed.put(1, prose(2, 500))
+    feed.night()
+    feed.site.models("rollback")
+    assert feed.night(code=3)["rejected"] == {"1": "quarantined"}
+    assert feed.serves(1)
 
 
 def test_damaged_totals_are_merged_again_without_the_text(feed):
