@@ -3,6 +3,7 @@
 import argparse
 import gzip
 import os
+import re
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -11,6 +12,8 @@ from hmmcore.corpus.reading import read_chunks
 from hmmcore.formats import ReadOptions
 from hmmcore.splitting.given.running import running_text
 
+#: Where the peers that are slow to train keep their models.
+CACHE = Path.home() / ".cache" / "tagbeam-benchmarks"
 Tagged = list[list[tuple[str, str]]]
 
 
@@ -69,6 +72,15 @@ def names_in(folder: Path, split: str) -> list[str]:
     trained = sorted({path.name.split("-train.")[0] for path in folder.glob("*-train.*")})
     names = [name for name in trained if any(folder.glob(f"{name}-{split}.*"))]
     return sorted(names + ["en_ewt:xpos"] * ("en_ewt" in names))
+
+
+def with_features(folder: Path) -> list[str]:
+    """The treebanks with a layer of them. Thai and Chinese words have one only now and then."""
+    names = []
+    for path in sorted(folder.glob("*-test.conllu*")):
+        values = re.findall(r"(?m)^\d+(?:\t[^\t]*){4}\t([^\t]*)", text_of(path))
+        names += [path.name.split("-")[0]] * (values.count("_") < 0.7 * len(values))
+    return names
 
 
 def words_of(sentences: Tagged) -> list[list[str]]:

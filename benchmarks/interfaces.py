@@ -3,24 +3,19 @@
     python benchmarks/interfaces.py TIMER MODEL_OR_CORPUS TEXT
 
 It prints the best of a few runs in seconds. Each run of ours has a new tagger, so none gains from
-the words that an earlier one met.
+the words that an earlier one met. Only Beam's workers keep theirs.
 """
 
 import sys
 import time
 from collections.abc import Callable
 from functools import partial
+from operator import itemgetter
 from pathlib import Path
 
 import corpora
 
-from hmmcore import Model, Tagger
-from hmmcore.corpus.reading import read_chunks
-from hmmcore.counts.condensing import condense
-from hmmcore.counts.counter import Counter
-from hmmcore.counts.table import WORDS
-from hmmcore.estimation.splitting.fit import fit_splitting
-from hmmcore.estimation.words.lexicon import in_model_order, whole_lexicon, word_totals
+from hmmcore import Tagger
 from hmmcore.formats import ReadOptions
 from hmmcore.formats.options import WriteOptions
 from hmmcore.tagging.chunks import ChunkTagger
@@ -28,8 +23,8 @@ from tagbeam.inputs.matching import match_inputs
 from tagbeam.work.shards import Piece
 from tagbeam.work.tag_loop import tag_chunks
 
-RUNS = 5
-SENTENCE_WORDS, CALLS = 20, 20_000
+RUNS, ENOUGH_SECONDS = 5, 2
+SENTENCE_WORDS = 20
 # Prepares one run, and returns the part to time.
 Timer = Callable[[], Callable[[], object]]
 
@@ -39,12 +34,25 @@ def _lists(text: Path) -> list[list[str]]:
 
 
 def rustling(corpus: str, text: Path) -> Timer:
-    """`corpus` is a file, with `:xpos` after it for that column."""
     from peers import fit_rustling
 
-    path, _, column = corpus.partition(":")
-    peer = fit_rustling(corpora.read(Path(path), column or None))
-    return partial(partial, peer.predict, _lists(text))
+    return partial(partial, fit_rustling(corpora.read(Path(corpus))).predict, _lists(text))
+
+
+def udpipe(treebank: str, text: Path) -> Timer:
+    """`treebank` is the corpora's folder and a name. More training would not make it quicker."""
+    from udpipe_peer import udpipe_tagger
+
+    tag = udpipe_tagger(Path(treebank).parent, Path(treebank).name, "tokenize", passes=1)
+    return partial(partial, tag, text.read_text("utf-8"))
+
+
+def spacy(treebank: str, text: Path) -> Timer:
+    from spacy_peer import spacy_pipeline
+
+    paragraphs = text.read_text("utf-8").split("\n\n")
+    load = partial(spacy_pipeline, Path(treebank).parent, Path(treebank).name)
+    return lambda: partial(list, load().pipe(paragraphs))
 
 
 def predict(model: str, text: Path) -> Timer:
@@ -105,76 +113,52 @@ def annotate_table(model: str, text: Path) -> Timer:
 
 
 def annotate(model: str, text: Path) -> Timer:
-    """CALLS different texts, a call for each."""
+    """A call for each text."""
 
     def run(tagger: Tagger) -> None:
         for each in texts:
             tagger.annotate(each)
 
-    texts = _column(text)[:CALLS].to_pylist()
+    texts = _column(text).to_pylist()
     return lambda: partial(run, Tagger.load(model))
 
 
-def load(model: str, _: Path) -> Timer:
-    return lambda: lambda: Tagger(Model.load(model))
-
-
-def count(_: str, text: Path) -> Timer:
-    def run() -> None:
-        counter = Counter()
-        for chunk in read_chunks(partial(open, text, "rb"), text.name, ReadOptions(), gold=True):
-            counter.add(chunk.batch())
-        counter.counts()
-
-    return lambda: run
-
-
-def learn_to_split(_: str, text: Path) -> Timer:
-    counter = Counter()
-    for chunk in read_chunks(partial(open, text, "rb"), text.name, ReadOptions(), gold=True):
-        counter.add(chunk.batch())
-    sample, counts = counter.counts().sample, in_model_order(condense(counter.counts()))
-    totals = word_totals(counts.table(WORDS), counts.word_count)
-    return lambda: partial(fit_splitting, sample, whole_lexicon(counts), totals)
-
-
-def beam(model: str, text: Path) -> Timer:
-    """A sentence an element. A `model` of `identity` puts an identity `Map` in our place."""
+def _in_beam(read: Callable[[], object], step: Callable[[], object]) -> Timer:
+    """An element is a sentence or a text, from a file to a count, on one worker."""
     import apache_beam as beam
 
     from tagbeam.runner.runner import Runner
-    from tagbeam.transforms import TagSentences
 
     def build(pipeline: beam.Pipeline) -> beam.PCollection:
-        step = beam.Map(lambda words: words) if model == "identity" else TagSentences(model)
-        lines = pipeline | beam.io.ReadFromText(str(text))
-        return lines | beam.Map(str.split) | step | beam.combiners.Count.Globally()
+        return pipeline | read() | step() | beam.combiners.Count.Globally()
 
     return lambda: partial(Runner(["--direct_num_workers=1"]).run, build)
 
 
-TIMERS = {
-    timer.__name__: timer
-    for timer in (
-        rustling,
-        predict,
-        annotate,
-        annotate_table,
-        tag,
-        file,
-        confidence,
-        layers,
-        load,
-        count,
-        learn_to_split,
-        beam,
+def tag_sentences(model: str, text: Path) -> Timer:
+    import apache_beam as beam
+
+    from tagbeam.transforms import TagSentences
+
+    return _in_beam(
+        lambda: beam.io.ReadFromText(str(text)), lambda: beam.Map(str.split) | TagSentences(model)
     )
-}
+
+
+def annotate_text(model: str, text: Path) -> Timer:
+    import apache_beam as beam
+
+    from tagbeam.transforms import AnnotateText
+
+    return _in_beam(
+        lambda: beam.io.ReadFromParquet(str(text), columns=["text"]),
+        lambda: beam.Map(itemgetter("text")) | AnnotateText(model),
+    )
 
 
 def best_time(timer: Timer) -> float:
-    times = []
-    for _ in range(RUNS):
+    times: list[float] = []
+    while len(times) < RUNS and (len(times) < 2 or sum(times) < ENOUGH_SECONDS):
         run = timer()
         started = time.perf_counter()
         result = run()
@@ -184,4 +168,4 @@ def best_time(timer: Timer) -> float:
 
 
 if __name__ == "__main__":
-    print(best_time(TIMERS[sys.argv[1]](sys.argv[2], Path(sys.argv[3]))))
+    print(best_time(globals()[sys.argv[1]](sys.argv[2], Path(sys.argv[3]))))

@@ -62,7 +62,7 @@ class Language(NamedTuple):
     head: F64
 
     @classmethod
-    def load(cls, source: Path) -> "Language":
+    def load(cls, source: Path) -> Language:
         sentences = list(_sentences(source))
         pairs = [pair for sentence in sentences for pair in sentence]
         names = list(dict.fromkeys(word for word, _ in pairs))

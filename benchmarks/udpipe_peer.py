@@ -8,14 +8,13 @@ import argparse
 from collections.abc import Callable
 from pathlib import Path
 
-from corpora import add_folder_argument, path_of, text_of
+from corpora import CACHE, add_folder_argument, path_of, text_of
 from ufal import udpipe
 
-CACHE = Path.home() / ".cache" / "tagbeam-benchmarks"
 # Half of its default epochs or fewer, with one model for tags and one for lemmas.
-_TOKENIZER = "epochs=20"
+_TOKENIZER = "epochs={}"
 _TAGGER = (
-    "models=2;iterations=10;templates_1=tagger;use_lemma_1=0;provide_lemma_1=0;"
+    "models=2;iterations={};templates_1=tagger;use_lemma_1=0;provide_lemma_1=0;"
     "templates_2=lemmatizer;use_lemma_2=1;provide_lemma_2=1;"
     "use_xpostag_2=0;use_feats_2=0;provide_xpostag_2=0;provide_feats_2=0"
 )
@@ -41,14 +40,13 @@ def _sentences(path: Path) -> udpipe.Sentences:
     return sentences
 
 
-def udpipe_model(folder: Path, name: str) -> udpipe.Model:
-    if not (path := CACHE / f"{name}.udpipe").exists():
+def udpipe_model(folder: Path, name: str, passes: int) -> udpipe.Model:
+    if not (path := CACHE / f"{name}-{passes}.udpipe").exists():
         training = _sentences(path_of(folder, f"{name}-train"))
         heldout = next(map(_sentences, folder.glob(f"{name}-dev.*")), training)
         error = udpipe.ProcessingError()
-        trained = udpipe.Trainer.train(
-            "morphodita_parsito", training, heldout, _TOKENIZER, _TAGGER, "none", error
-        )
+        effort = _TOKENIZER.format(2 * passes), _TAGGER.format(passes), "none"
+        trained = udpipe.Trainer.train("morphodita_parsito", training, heldout, *effort, error)
         if error.occurred():
             raise SystemExit(f"UDPipe failed on {name}: {error.message}")
         CACHE.mkdir(parents=True, exist_ok=True)
@@ -56,7 +54,8 @@ def udpipe_model(folder: Path, name: str) -> udpipe.Model:
     return udpipe.Model.load(str(path))
 
 
-def udpipe_tagger(folder: Path, name: str, reads: str) -> Callable[[str], str]:
+def udpipe_tagger(folder: Path, name: str, reads: str, passes: int = 10) -> Callable[[str], str]:
     """To CoNLL-U, from raw text if it `reads` "tokenize", or from "conllu"."""
-    model, steps = udpipe_model(folder, name), (udpipe.Pipeline.DEFAULT, udpipe.Pipeline.NONE)
+    model = udpipe_model(folder, name, passes)
+    steps = udpipe.Pipeline.DEFAULT, udpipe.Pipeline.NONE
     return lambda text: str(udpipe.Pipeline(model, reads, *steps, "conllu").process(text))

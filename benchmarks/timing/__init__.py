@@ -1,0 +1,1 @@
+"""The tables of speed.py, one a file."""
