@@ -3,7 +3,7 @@ PYTHON ?= python$(shell cat .python-version)
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: install demo test test-slow test-install test-cluster lint bench accuracy clean
+.PHONY: install demo test test-slow test-install test-cluster lint bench accuracy builtin clean
 
 install: $(VENV)/installed
 
@@ -21,7 +21,7 @@ test-slow: install
 test-install: install
 	$(BIN)/pytest -q -m install
 
-# Needs Linux, Java 17, Maven and Go. The tests start and stop the cluster.
+# Needs Linux, Maven, Go, and Java 17 for Spark 3. The tests start and stop the cluster.
 test-cluster: install
 	PYTHON=$(PYTHON) deploy/cluster/cluster.sh install
 	$(BIN)/pytest -q -m cluster
@@ -42,6 +42,10 @@ accuracy: install $(VENV)/peers-installed
 	$(BIN)/python benchmarks/splitting.py
 	$(BIN)/python benchmarks/layers.py
 	$(BIN)/python benchmarks/untagged.py
+
+# Trains builtin:en anew, from the training file in $TAGBEAM_CORPORA.
+builtin: install
+	$(BIN)/tagbeam train "$(TAGBEAM_CORPORA)"/en_ewt-train.conllu* --hide-addresses -o hmmcore/model/builtin/en.hmm
 
 clean:
 	deploy/cluster/cluster.sh stop

@@ -1,4 +1,4 @@
-"""What untagged text adds to accuracy, by its amount, and what it costs.
+"""What untagged text adds to accuracy, by its amount, and what counting it and its hints cost.
 
     python benchmarks/untagged.py CORPORA [--split dev]
 

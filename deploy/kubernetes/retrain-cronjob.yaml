@@ -38,7 +38,7 @@ spec:
                 - --keep=30
                 - --json
                 # Threads, to match the request. For a cluster, put its options here instead,
-                # such as --runner=FlinkRunner and --flink_master=flink:8081.
+                # as docs/cluster.md lists them.
                 - --direct_num_workers=2
               envFrom:
                 - secretRef: {name: tagbeam-store, optional: true}

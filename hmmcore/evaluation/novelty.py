@@ -12,8 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmcore.kernels.compiled import I64, Bools
-from hmmcore.kernels.vocabulary import Vocabulary, sorted_order
+from hmmcore.kernels.vocabulary import Vocabulary, pack, sorted_order
 from hmmcore.model.model import Model
+from hmmcore.model.parts.tagging import HIDDEN
 from hmmcore.text.batch import Batch
 from hmmcore.text.spelling.letters import keys_of
 
@@ -81,6 +82,6 @@ def _rarest_words(model: Model) -> I64:
     A model discards many words' counts, but lists its words by falling frequency and then by
     spelling. So the rarest are those after the last place where the spelling starts over.
     """
-    words = model.lexicon.words
+    words = model.lexicon.words.replace(pack([HIDDEN]), b"")
     falls = np.flatnonzero(np.diff(np.argsort(sorted_order(words))) < 0)
     return np.sort(keys_of(words).exact[falls.max(initial=-1) + 1 :])

@@ -13,6 +13,7 @@ import numpy as np
 from hmmcore.errors import ArtifactError, SettingsError
 from hmmcore.files.container import write_atomically
 from hmmcore.kernels.compiled import I64
+from hmmcore.model.builtin.finding import builtin_file, is_builtin
 from hmmcore.model.parts.layers import Layers
 from hmmcore.model.parts.splitting import Splitting
 from hmmcore.model.parts.tagging import (
@@ -135,7 +136,9 @@ class Model:
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Model:
         name = os.fspath(path)
-        if Path(path).is_dir():
+        if is_builtin(name):
+            path = builtin_file(name)
+        elif Path(path).is_dir():
             raise ArtifactError(
                 f"{name}: is a folder, not a model file. If it is a registry, load its current "
                 f"model with tagbeam.models.load_model({name!r}), and pass that to Tagger."

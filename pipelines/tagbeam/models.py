@@ -1,11 +1,13 @@
 """Stored models, wherever they are. A registry's folder stands for its current version."""
 
 import logging
+import os
 import threading
 import time
 from typing import NamedTuple
 
 from hmmcore.errors import TaggerError
+from hmmcore.model.builtin.finding import is_builtin
 from hmmcore.model.model import Model
 from tagbeam import storage
 from tagbeam.registry.pointer import POINTER, read_pointer
@@ -19,6 +21,8 @@ _log = logging.getLogger(__name__)
 
 def is_registry(path: str) -> bool:
     """Whether a model's path names a folder, not a file."""
+    if is_builtin(path):
+        return False
     return storage.file_size(path) is None and not storage.folder_is_missing(path)
 
 
@@ -29,6 +33,12 @@ def resolve_model(path: str) -> str:
     once to keep to one version, or again and again to notice a new one.
     """
     return _current_version(path)[0] if is_registry(path) else path
+
+
+def for_workers(path: str | os.PathLike[str]) -> str:
+    """`resolve_model`, as a name that holds in any working folder and in any install."""
+    name = os.fspath(path)
+    return name if is_builtin(name) else storage.absolute(resolve_model(name))
 
 
 def _current_version(registry: str) -> tuple[str, int | None]:
@@ -44,6 +54,8 @@ def _current_version(registry: str) -> tuple[str, int | None]:
 
 
 def load_model(path: str) -> Model:
+    if is_builtin(path):
+        return Model.load(path)
     path = resolve_model(path)
     return Model.from_bytes(storage.read(path), name=path)
 

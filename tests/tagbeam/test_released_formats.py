@@ -9,12 +9,17 @@ import pytest
 import hmmcore
 from hmmcore.counts.counts import Counts
 from hmmcore.counts.stored import unpack_counts
+from hmmcore.counts.untagged.counter import UntaggedCounter
 from hmmcore.estimation.estimate import estimate
 from hmmcore.formats import ReadOptions
+from hmmcore.splitting.rough import rough_batches
 from tagbeam.jobs.retrain.options import Options
 from tagbeam.models import load_model
+from treebanks import LAYERS, batches_of, conllu, counts_of, sentences_of
+from untagged import prose
 
 STORED = Path(__file__).parents[1] / "fixtures" / "version1"
+SECOND = STORED.with_name("version2")
 
 
 @pytest.mark.parametrize(
@@ -92,7 +97,9 @@ def night(cli, s3, sample):
     return run
 
 
-def test_a_stored_registry_reuses_its_counts_and_rolls_back(cli, night, training):
+def test_a_stored_registry_reuses_its_counts_and_rolls_back(cli, night, training, monkeypatch):
+    # Another release would read the text again, and never open those counts.
+    monkeypatch.setattr("tagbeam.jobs.retrain.surveying.survey.RELEASE", "0.1.0")
     registry = "s3://texts/registry"
     report = night(registry, "corpus", 0, 100, 300, None)
     assert (report["previous_version"], report["version"]) == (2, 3)
@@ -110,3 +117,25 @@ def test_a_stored_registry_keeps_its_options_and_its_quarantine(night, training,
     assert (report["outcome"], report["version"]) == ("promoted", 3)
     expected = hmmcore.train(training[:60] + training[120:400], hmmcore.Settings(whole_words=200))
     assert load_model(registry).to_bytes() == expected.to_bytes()
+
+
+def test_a_model_of_format_2_splits_and_tags_as_it_did(cli):
+    tagged = cli("tag", SECOND / "raw.txt", "-m", SECOND / "registry", "--confidence")
+    assert tagged.stdout_bytes == (SECOND / "raw.conllu").read_bytes()
+
+
+def test_a_registry_of_format_2_keeps_the_text_of_a_feed_that_is_gone(cli, s3, sample):
+    bucket, _ = s3
+    for path in filter(Path.is_file, SECOND.glob("registry/**/*")):
+        bucket.put_object(Key=path.relative_to(SECOND).as_posix(), Body=path.read_bytes())
+    corpus = conllu(sentences_of("train")[:400], "fused", 0, LAYERS)
+    bucket.put_object(Key="corpus/a.conllu", Body=corpus)
+    bucket.put_object(Key="feed/2.txt", Body=prose(2, 500))
+    inputs = "--corpus", "s3://texts/corpus", "--untagged", "s3://texts/feed"
+    gate = "--holdout", sample / "heldout.pos", "--tolerance=5"
+    cli("retrain", *inputs, *gate, "--registry", "s3://texts/registry")
+    counter = UntaggedCounter()
+    for batch in rough_batches([prose(1, 500), prose(2, 500)]):
+        counter.add(batch)
+    expected = estimate(Counts.merge([counts_of(batches_of(corpus)), counter.counts()]))
+    assert load_model("s3://texts/registry").to_bytes() == expected.to_bytes()

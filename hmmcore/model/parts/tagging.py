@@ -12,6 +12,8 @@ from hmmcore.text.spelling.letters import LONG, MARKS
 #: The guess keeps weights for this many consecutive tags at a time.
 BLOCK = 16
 NO_TAG = 0xFFFF
+#: Stands in a lexicon for each word whose spelling was taken out. No text has this character.
+HIDDEN = "\uffff".encode()
 #: The decoder numbers a word's candidates in one byte.
 MAX_CANDIDATES = 256
 HINT_SHIFT, HINT_FLOOR = 28, 160

@@ -18,8 +18,18 @@ def _show_library_logs(_context: click.Context, _option: click.Parameter, wanted
         logging.getLogger().setLevel(logging.INFO)
 
 
+class _ModelName(click.types.StringParamType):
+    def get_missing_message(self, param: click.Parameter, ctx: click.Context | None) -> str:
+        return "For English, pass -m builtin:en."
+
+
 model_option = click.option(
-    "-m", "--model", required=True, metavar="MODEL", help="A file from train, or a registry."
+    "-m",
+    "--model",
+    type=_ModelName(),
+    required=True,
+    metavar="MODEL",
+    help="A file from train, a registry, or builtin:en.",
 )
 lexicon_option = click.option(
     "--lexicon", metavar="FILE", help="Words, each with the only tags that it may take."

@@ -1,7 +1,11 @@
 """Users' text on a terminal, where it must stay text."""
 
 import re
+import shlex
+import shutil
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
 
 import click
 
@@ -55,3 +59,11 @@ def aligned(rows: Sequence[Sequence[str]], flush: Callable[[str, int], str] = st
         "  ".join([row[0].ljust(first), *map(flush, row[1:], widths, strict=True)]) for row in rows
     )
     return "\n".join(map(str.rstrip, lines))
+
+
+def program() -> str:
+    """What starts this command when it is pasted, also where its environment is not activated."""
+    script = Path(sys.executable).with_name("tagbeam")
+    if (found := shutil.which("tagbeam")) and (not script.exists() or script.samefile(found)):
+        return "tagbeam"
+    return shlex.join([str(script)] if script.exists() else [sys.executable, "-m", "tagbeam"])

@@ -6,7 +6,9 @@ from collections.abc import Iterator, Sequence
 import apache_beam as beam
 
 from hmmcore.errors import InputError
+from hmmcore.estimation.hiding import without_addresses
 from hmmcore.formats.options import WriteOptions
+from hmmcore.model.builtin.finding import is_builtin
 from hmmcore.model.model import Model
 from hmmcore.model.stored import FORMAT
 from hmmcore.settings import Settings
@@ -26,9 +28,18 @@ _BYTES_PER_PARTITION = 128 << 20
 
 
 def train(
-    corpus: Sources, untagged: UntaggedSources, output: str, settings: Settings, runner: Runner
+    corpus: Sources,
+    untagged: UntaggedSources,
+    output: str,
+    settings: Settings,
+    runner: Runner,
+    *,
+    hide: bool = False,
 ) -> Model:
-    """Train on tagged files and write the model to `output`, which a failure leaves as it was."""
+    """Train on tagged files and write the model to `output`, which a failure leaves as it was.
+
+    With `hide`, the model holds no address of its corpus.
+    """
     files, texts, rejects = (
         corpus_files(corpus.inputs),
         match_inputs(untagged.inputs),
@@ -48,7 +59,7 @@ def train(
             pipeline
             | ReadShards(plan._replace(shards=shards))
             | TrainModel(settings, partitions, more)
-            | "Save" >> beam.Map(_save, storage.absolute(output), corpus.options.layers)
+            | "Save" >> beam.Map(_save, storage.absolute(output), corpus.options.layers, hide)
         )
 
     shards, options = corpus.shards(files), untagged.options(corpus.options)
@@ -71,14 +82,17 @@ def _naming_own_options(untagged: set[InputFile]) -> Iterator[None]:
         raise
 
 
-def _save(model: Model, path: str, layers: Sequence[str]) -> bytes:
+def _save(model: Model, path: str, layers: Sequence[str], hide: bool) -> bytes:
     model.layers_among(layers, "the corpus")
+    model = without_addresses(model) if hide else model
     save_model(model, path)
     return model.to_bytes()
 
 
 def _prepare_output(output: str, files: list[InputFile]) -> None:
     """Find out now, not after hours of counting, that the model has nowhere to go."""
+    if is_builtin(output):
+        raise storage.StorageError(f"{output}: names a bundled model. Give the model another path.")
     if storage.identity(output) in {storage.identity(file.path) for file in files}:
         raise storage.StorageError(f"{output}: is one of the inputs. Give the model another path.")
     storage.prepare_file(output)

@@ -1,6 +1,5 @@
 """The tagger as a model of Beam's `RunInference`."""
 
-import os
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -8,9 +7,8 @@ from apache_beam.ml.inference.base import ModelHandler, PredictionResult
 
 from hmmcore.tagging.tagger import Tagger
 from hmmcore.tagging.user_lexicon import LexiconSource
-from tagbeam import storage
 from tagbeam.inputs.matching import Path
-from tagbeam.models import load_model, resolve_model
+from tagbeam.models import for_workers, load_model
 from tagbeam.work.taggers import load_lexicon
 
 
@@ -25,7 +23,7 @@ class TaggerHandler(ModelHandler[list[str], PredictionResult, Tagger]):
 
     def __init__(self, model: Path, lexicon: LexiconSource | None = None, **batching: Any) -> None:
         super().__init__()
-        self._path = storage.absolute(resolve_model(os.fspath(model)))
+        self._path = for_workers(model)
         self._lexicon = load_lexicon(lexicon)
         self._batching = batching
 

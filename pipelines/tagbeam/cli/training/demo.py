@@ -1,4 +1,3 @@
-import shutil
 from pathlib import Path
 
 import click
@@ -7,20 +6,17 @@ from tagbeam.cli.beam_flags import runner_for
 from tagbeam.cli.options import verbose_option
 from tagbeam.cli.score_tables import accuracy_table
 from tagbeam.cli.summary import Stopwatch
-from tagbeam.cli.terminal import interlinear
+from tagbeam.cli.terminal import aligned, program
 
 _SAMPLE = Path(__file__).parents[2] / "sample"
-_SENTENCES = (
-    "They will book a table after they finish the book .",
-    "My neighbour quietly repainted two old fences in April .",
-    "The glorpish wugs were snarfling happily .",
-)
+_MODEL = "builtin:en"
+_PROSE = "Dr. Lee didn't book a table. She was reading two old books, and the owls were hooting."
 
 
 @click.command(epilog="Example: tagbeam demo")
 @verbose_option
 def demo() -> None:
-    """Train, score and tag with a small bundled sample."""
+    """Train and score on a small sample, then show the bundled English model."""
     stopwatch = Stopwatch()
     click.echo("Training on the bundled sample.", err=True)
     from hmmcore.settings import Settings
@@ -38,8 +34,10 @@ def demo() -> None:
         stopwatch.report("Trained on", model.tokens)
         score = evaluate(Sources([str(_SAMPLE / "heldout.pos")]), path, runner)
     click.echo(f"\nOn held-out sentences:\n{accuracy_table(score)}\n")
-    for tagged in Tagger(model).tag_sents([sentence.split() for sentence in _SENTENCES]):
-        click.echo(interlinear(tagged, shutil.get_terminal_size().columns), nl=False)
-    click.echo(
-        "The sample is tiny. For real use, start with: tagbeam download English-EWT", err=True
-    )
+    click.echo(f"The bundled model, {_MODEL}, on raw text:\n{_PROSE}\n")
+    for sentence in Tagger.load(_MODEL).annotate(_PROSE).sentences:
+        rows = [
+            (word.form, word.lemma or "", word.tag, word.feats or "") for word in sentence.words
+        ]
+        click.echo(aligned(rows, str.ljust) + "\n")
+    click.echo(f"Try it: echo 'Dogs bark.' | {program()} tag - -m {_MODEL}", err=True)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 import click
 
 from tagbeam.cli.summary import Stopwatch
-from tagbeam.cli.terminal import printable
+from tagbeam.cli.terminal import printable, program
 
 if TYPE_CHECKING:
     from tagbeam.jobs.download import Treebank
@@ -35,11 +35,11 @@ def download(name: str, output: str, release: str, base_url: str, timeout: float
     from tagbeam.jobs import download as job
 
     treebank = job.download(name, output, base_url=base_url, release=release, timeout=timeout)
-    click.echo(f"Licence: {printable(treebank.licence or 'not named. See its LICENSE file.')}")
-    click.echo(_next_steps(treebank))
     size = sum(file.stat().st_size for file in treebank.files)
     result = f"Downloaded {size / 1e6:,.1f} MB in {stopwatch.seconds:.1f} s."
     click.echo(f"{result} Treebank: {treebank.folder}", err=True)
+    click.echo(f"Licence: {printable(treebank.licence or 'not named. See its LICENSE file.')}")
+    click.echo(_next_steps(treebank))
 
 
 def _next_steps(treebank: Treebank) -> str:
@@ -51,7 +51,7 @@ def _next_steps(treebank: Treebank) -> str:
     if not train:
         return "This treebank has no training set. Use it with tagbeam evaluate."
     model = treebank.files[0].name.partition("-")[0] + ".hmm"
-    commands = [["tagbeam", "train", str(treebank.folder), "-o", model]]
-    if test:
-        commands.append(["tagbeam", "evaluate", str(treebank.folder), "-m", model])
-    return "\n  ".join(["Next:", *map(shlex.join, commands)])
+    folder = str(treebank.folder)
+    folder = "./" * folder.startswith("-") + folder
+    commands = [["train", folder, "-o", model], *[["evaluate", folder, "-m", model]] * test]
+    return "\n  ".join(["Next:", *(f"{program()} {shlex.join(words)}" for words in commands)])

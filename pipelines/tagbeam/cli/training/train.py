@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 @click.option("-o", "--output", required=True, metavar="MODEL", help="Where to write the model.")
 @untagged_options
 @learned_layers_option
+@click.option("--hide-addresses", is_flag=True, help="Keep addresses and long numbers out of it.")
 @settings_options
 @source_options("{}.rejects.jsonl")
 @verbose_option
@@ -31,6 +32,7 @@ def train(
     untagged: UntaggedSources,
     output: str,
     layers: str | None,
+    hide_addresses: bool,
     settings: Settings,
     flags: list[str],
 ) -> None:
@@ -40,7 +42,7 @@ def train(
 
     if layers is not None:
         sources = replace(sources, options=replace(sources.options, layers=layers))
-    model = job.train(sources, untagged, output, settings, runner_for(flags))
+    model = job.train(sources, untagged, output, settings, runner_for(flags), hide=hide_addresses)
     if untagged.inputs:
         click.echo(hints_line(model.hint_count), err=True)
     left_out = f"Left out, with no tag: {model.untagged:,}. " if model.untagged else ""

@@ -1,13 +1,10 @@
 """Getting a model to the workers."""
 
-import os
-
 import apache_beam as beam
 
 from hmmcore.model.model import Model
-from tagbeam import storage
 from tagbeam.inputs.matching import Path
-from tagbeam.models import load_model, resolve_model
+from tagbeam.models import for_workers, load_model
 from tagbeam.work.taggers import Artifact
 
 type ModelSource = beam.PCollection | Model | Artifact | Path
@@ -25,6 +22,6 @@ def broadcast(model: ModelSource, pipeline: beam.Pipeline) -> beam.pvalue.AsSing
     elif isinstance(model, Model):
         models = pipeline | "Model" >> beam.Create([model])
     else:
-        path = storage.absolute(resolve_model(os.fspath(model)))
+        path = for_workers(model)
         models = pipeline | "ModelPath" >> beam.Create([path]) | "LoadModel" >> beam.Map(load_model)
     return beam.pvalue.AsSingleton(models | "PackModel" >> beam.Map(Artifact.of))

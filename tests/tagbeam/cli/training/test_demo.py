@@ -1,3 +1,5 @@
+import re
+
 WITHOUT_NETWORK = """
 import os, sys
 from tagbeam.cli import main
@@ -17,6 +19,6 @@ def test_the_demo_uses_no_network_and_prints_no_noise(python):
     shown, messages = process.communicate()
     assert process.returncode == 0, messages
     assert "Accuracy" in shown
-    assert "NOUN" in shown
+    assert re.search(r"books +book +NOUN +Number=Plur", shown)
     openings = [line.split()[0] for line in messages.splitlines() if line]
-    assert [word for word in openings if word != "Compiling"] == ["Training", "Trained", "The"]
+    assert [word for word in openings if word != "Compiling"] == ["Training", "Trained", "Try"]

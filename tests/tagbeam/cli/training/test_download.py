@@ -1,5 +1,5 @@
 import io
-import shlex
+import subprocess
 import tarfile
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -73,8 +73,8 @@ def test_it_keeps_the_corpus_and_the_licence_and_its_commands_run(download, cli,
     assert licence == r"Licence: CC BY-SA 4.0\x1b[2J"
     kept = {path for path in tmp_path.rglob("*") if path.is_file()}
     assert kept == {tmp_path / "my data" / "UD_Toy-Bank" / name for name in list(FILES)[:3]}
-    results = [cli(*shlex.split(command)[1:]) for command in commands]
-    assert "100.00%" in results[1].stdout
+    script = "\n".join(commands)
+    assert "100.00%" in subprocess.check_output(["sh", "-e", "-c", script], text=True)
     assert "exists already" in download("UD_Toy-Bank", "-o", "my data", code=1).stderr
 
 
