@@ -38,6 +38,8 @@ def readers_files(sample, tmp_path_factory):
         "inbox/today.txt": "Dogs bark. Cats don't.\n",
         "messages.csv": "id,body\n1,Dogs bark.\n",
         "novel.xml": "<p>Dogs <hi>bark</hi></p>",
+        "novels/first.xml": "<TEI><teiHeader>A</teiHeader><text><p>Dogs bark.</p></text></TEI>",
+        "messages/monday.csv": "id,body\n1,Dogs bark.\n",
         "news.tok": "Dogs bark .\n",
     }
     for name, text in files.items():
