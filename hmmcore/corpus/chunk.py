@@ -196,9 +196,10 @@ def check_text(data: bytes) -> None:
     except UnicodeDecodeError as error:
         bad = error.start
     if bad >= 0:
+        cause = "is not UTF-8 text. Pass" if data[bad] else "is no text. Remove it, or pass"
         raise Fault(
             bad,
-            f"byte 0x{data[bad]:02X} is not UTF-8 text. Pass `encoding` with the file's encoding, "
+            f"byte 0x{data[bad]:02X} {cause} `encoding` with the file's encoding, "
             "such as cp1252 or utf-16. A compressed file's name must end in .gz, .bz2 or .zst.",
         )
     if b"\r" in data and (bad := lone_return(as_array(data))) >= 0:

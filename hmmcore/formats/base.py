@@ -11,6 +11,7 @@ from hmmcore.formats.options import ReadOptions, WriteOptions
 from hmmcore.formats.parsing.faults import Fault
 from hmmcore.kernels.compiled import I64, Bools
 from hmmcore.splitting.rough import RoughSplitter
+from hmmcore.splitting.sections import BLANK_LINE_PATTERN
 from hmmcore.splitting.splitter import Splitter
 from hmmcore.text.batch import Batch
 from hmmcore.text.places import Places
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 #: Tagged records: bytes, or rows for a Parquet file.
-type Output = "bytes | pa.RecordBatch"
+type Output = bytes | pa.RecordBatch
 BYTE_ORDER_MARK = "\ufeff".encode()
 
 
@@ -40,7 +41,7 @@ class RecordEnd(NamedTuple):
 
 
 LINE_END = RecordEnd(rb"\n", "a line feed")
-BLANK_LINE = RecordEnd(rb"\n[ \t\r]*\n", "a blank line")
+BLANK_LINE = RecordEnd(BLANK_LINE_PATTERN, "a blank line")
 
 
 class Head(NamedTuple):

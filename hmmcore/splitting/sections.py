@@ -17,8 +17,9 @@ from hmmcore.text.batch import Batch, Tokens
 WINDOW = 1 << 14
 #: A long text is split in sections of about this size, which bounds the memory for it.
 SECTION = 1 << 19
+BLANK_LINE_PATTERN = rb"\n[ \t\r]*\n"
 
-_BLANK_LINE = re.compile(rb"\n[ \t\r]*\n")
+_BLANK_LINE = re.compile(BLANK_LINE_PATTERN)
 # No abbreviation is as long as these words, and none has a space before its dot.
 _STOP = rb"[.!?](?:(?<=[a-z]{8}.)|(?<=[\x80-\xff]{14}.)|(?<=[a-z\x80-\xff]{4} .))"
 _WIDE_STOP = b"(?:%s)" % "|".join("。！？؟۔।։።။។").encode()

@@ -12,7 +12,7 @@ from hmmcore.errors import InputError
 from hmmcore.text.spelling.forms import counted
 from hmmcore.text.tagset import no_such_tag
 
-type LexiconSource = "UserLexicon | Mapping[str, Collection[str]] | str | os.PathLike[str]"
+type LexiconSource = UserLexicon | Mapping[str, Collection[str]] | str | os.PathLike[str]
 
 
 class _Entry(NamedTuple):

@@ -13,6 +13,18 @@ from hmmcore.kernels.compiled import I32, I64, Bools
 #: The name of a column of tags that its format does not name.
 TAGS = "tags"
 _ALL = slice(None)
+type Replacement = str | Callable[[re.Match[str]], str]
+
+
+def respelt(
+    data: bytes, spans: I32, chosen: I32 | I64, pattern: str, replacement: Replacement
+) -> tuple[bytes, I32]:
+    """With a regular expression replaced in some strings, whose new spellings follow the data."""
+    old = (data[start:end].decode() for start, end in spans[chosen].tolist())
+    new = [re.sub(pattern, replacement, each).encode() for each in old]
+    bounds, spans = np.cumsum([len(data), *map(len, new)]), spans.copy()
+    spans[chosen, 0], spans[chosen, 1] = bounds[:-1], bounds[1:]
+    return data + b"".join(new), spans
 
 
 class Tokens(NamedTuple):
@@ -97,17 +109,12 @@ class Batch:
         words = [self.data[start:end].decode() for start, end in self.words.tolist()]
         return [words[first:last] for first, last in pairwise(self.sentences.tolist())]
 
-    def respelt(
-        self, chosen: I32 | I64, pattern: str, replacement: str | Callable[[re.Match[str]], str]
-    ) -> Batch:
+    def respelt(self, chosen: I32 | I64, pattern: str, replacement: Replacement) -> Batch:
         """With a regular expression replaced in some words."""
         if not len(chosen):
             return self
-        old = (self.data[start:end].decode() for start, end in self.words[chosen].tolist())
-        new = [re.sub(pattern, replacement, word).encode() for word in old]
-        bounds, words = np.cumsum([len(self.data), *map(len, new)]), self.words.copy()
-        words[chosen, 0], words[chosen, 1] = bounds[:-1], bounds[1:]
-        return replace(self, data=self.data + b"".join(new), words=words)
+        data, words = respelt(self.data, self.words, chosen, pattern, replacement)
+        return replace(self, data=data, words=words)
 
     def per_sentence(self, marked: Bools) -> I64:
         """How many of each sentence's words are marked."""

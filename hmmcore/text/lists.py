@@ -17,11 +17,11 @@ from hmmcore.kernels.compiled import I32, I64, U8, U16, object_kernel
 from hmmcore.kernels.intrinsics import address_of, prefetch, put
 from hmmcore.text.batch import TAGS, Batch
 from hmmcore.text.results import Decoded
-from hmmcore.text.tagset import BLANK, BLANK_IS_VALUE, LAYERS, Layer
+from hmmcore.text.tagset import BLANK, BLANK_IS_VALUE, LAYERS, UNWRITABLE, Layer
 
 #: A word and its tag, and perhaps its values in other layers.
 TaggedWord = tuple[str, str | None] | tuple[str, str | None, Mapping[str, str | None]]
-_UNWRITABLE = re.compile("[\0-\x1f\ud800-\udfff]|^ | $")
+_UNWRITABLE = re.compile(f"{UNWRITABLE}|[\ud800-\udfff]")
 _MAX_BYTES = 2**31 - 1
 _BAD_WORD = -1
 _AHEAD, _SHORT, _PAGE = 16, 16, 4096

@@ -17,6 +17,8 @@ ALL = "all"
 UPOS = frozenset(
     "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()  # noqa: SIM905
 )
+#: Finds a value that some format could not write.
+UNWRITABLE = r"[\x00-\x1f]|^ | $"
 #: CoNLL-U's empty cell. It is a gap, except in the columns where it says that there is nothing.
 BLANK = "_"
 BLANK_IS_VALUE: tuple[Column, ...] = ("feats",)

@@ -76,6 +76,8 @@ class _Reader:
         except InputError:
             raise
         except expat.ExpatError as error:
+            if not self._read:
+                raise self._error("the file is empty, which XML cannot be. Remove it.") from None
             raise self._error(
                 f"not well-formed XML ({expat.ErrorString(error.code)}). Correct it, or pass "
                 "`encoding` or another `format`."

@@ -23,7 +23,7 @@ from hmmcore.kernels.arrays import as_array
 from hmmcore.kernels.compiled import I32, U8, Bools, inlined, kernel
 from hmmcore.kernels.intrinsics import item
 from hmmcore.kernels.vocabulary import distinct
-from hmmcore.text.batch import Batch
+from hmmcore.text.batch import respelt
 from hmmcore.text.results import Labels, Strings
 from hmmcore.text.tagset import Layer
 
@@ -114,9 +114,8 @@ def layer_edits(
 def _quoted_alike(data: bytes, words: I32, values: Strings) -> Strings:
     """Where a spreadsheet had to quote the word, it must quote such a value too."""
     rows = np.flatnonzero((without_quotes(data, words)[1] != words).any(axis=1))
-    cells = Batch(values.data, values.spans, np.zeros(1, np.int32))
-    cells = cells.respelt(rows, '"', '""').respelt(rows, '^.*[",;].*$', r'"\g<0>"')
-    return Strings(cells.data, cells.words)
+    doubled = respelt(*values, rows, '"', '""')
+    return Strings(*respelt(*doubled, rows, '^.*[",;].*$', r'"\g<0>"'))
 
 
 def _check_spaces(words: I32, values: Strings) -> None:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterator
 
 _SPACE = re.compile(r"[ \t\r\n]*")
-_value_at = json.JSONDecoder().raw_decode
+value_at = json.JSONDecoder().raw_decode
 
 
 def without(line: str, keys: Collection[str]) -> tuple[str, str]:
@@ -25,8 +25,8 @@ def _members(line: str) -> Iterator[tuple[str, int, int, int]]:
     """Each member's key, start and end, and the start of the next."""
     at = _skip(line, line.index("{") + 1)
     while line[at] == '"':
-        key, colon = _value_at(line, at)
-        _, end = _value_at(line, _skip(line, _skip(line, colon) + 1))
+        key, colon = value_at(line, at)
+        _, end = value_at(line, _skip(line, _skip(line, colon) + 1))
         following = _skip(line, end)
         if line[following] == ",":
             following = _skip(line, following + 1)

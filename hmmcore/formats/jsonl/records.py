@@ -1,6 +1,5 @@
 """The objects of JSON Lines as a batch, with the places for their results."""
 
-import json
 import re
 import reprlib
 from collections.abc import Sequence
@@ -16,7 +15,7 @@ from hmmcore.errors import InputError
 from hmmcore.formats.base import Documents, Parsed, Source
 from hmmcore.formats.jsonl.earlier import kept_apart, list_beside, replaced_keys
 from hmmcore.formats.jsonl.fields import record_fields
-from hmmcore.formats.jsonl.members import without
+from hmmcore.formats.jsonl.members import value_at, without
 from hmmcore.formats.jsonl.texts import with_texts
 from hmmcore.formats.options import TEXT, TOKENS, ResultKeys
 from hmmcore.formats.parsing.faults import Fault, FileFault, quoted
@@ -34,7 +33,6 @@ from hmmcore.text.results import Decoded
 from hmmcore.text.tagset import Layer
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_value_at = json.JSONDecoder().raw_decode
 
 
 def _are_values(values: Any, words: Any) -> bool:
@@ -87,7 +85,7 @@ class Records:
                 rest += line + "\n"
                 continue
             try:
-                record, end = _value_at(line, start)
+                record, end = value_at(line, start)
             except (ValueError, RecursionError) as error:
                 raise self._not_an_object(number, getattr(error, "msg", "too large")) from None
             if type(record) is not dict or line[end:].strip(" \t\r"):

@@ -8,7 +8,7 @@ import numpy as np
 
 from hmmcore.kernels.arrays import as_array
 from hmmcore.kernels.compiled import I32, U8, inlined, kernel
-from hmmcore.text.batch import Batch
+from hmmcore.text.batch import respelt
 from hmmcore.text.results import Strings
 
 _BACKSLASH, _SLASH, _QUOTE, _COMMA, _SEMICOLON, _FILLER = b'\\/",;_'
@@ -54,8 +54,7 @@ def _respelt(
         return values
     places = np.flatnonzero(np.isin(as_array(data), present, kind="sort"))
     chosen = np.flatnonzero(np.diff(places.searchsorted(spans)))
-    cells = Batch(data, spans, np.zeros(1, np.int32)).respelt(chosen, pattern, new)
-    return Strings(cells.data, cells.words)
+    return Strings(*respelt(data, spans, chosen, pattern, new))
 
 
 @inlined

@@ -26,9 +26,7 @@ from hmmcore.kernels.compiled import I32, I64
 from hmmcore.splitting.splitter import UnsegmentedError
 from hmmcore.text.batch import TAGS, Batch
 from hmmcore.text.places import Places
-from hmmcore.text.tagset import BLANK, BLANK_IS_VALUE
-
-_UNWRITABLE = r"[\x00-\x1f]|^ | $"
+from hmmcore.text.tagset import BLANK, BLANK_IS_VALUE, UNWRITABLE
 
 
 def untagged_rows(source: Source) -> Parsed:
@@ -148,7 +146,7 @@ def _with_column(batch: Batch, name: str, lists: pa.Array) -> Batch:
     firsts = _firsts(lists)
     values = _checked(lists.flatten(), firsts)
     data, spans = strings_of(values)
-    gaps = pc.match_substring_regex(values, _UNWRITABLE if name != TAGS else "^$")
+    gaps = pc.match_substring_regex(values, UNWRITABLE if name != TAGS else "^$")
     if name not in BLANK_IS_VALUE:
         gaps = pc.or_(gaps, pc.equal(values, BLANK.encode()))
     spans[gaps.to_numpy(zero_copy_only=False)] = 0

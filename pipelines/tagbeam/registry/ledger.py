@@ -79,6 +79,7 @@ class Version:
     files: int
     parent: int | None
     column: str | None = None
+    untagged_words: int = 0
 
     @property
     def model(self) -> str:

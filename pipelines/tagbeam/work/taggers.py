@@ -56,7 +56,7 @@ def checked_model(path: str, lexicon: UserLexicon | None) -> tuple[str, Model]:
     """The one version that a job keeps to. A bad one is refused before a cluster is started."""
     model = load_model(path := resolve_model(path))
     if lexicon is not None:
-        Tagger(model, lexicon)
+        Artifact(model.checksum, path).tagger(lexicon, model)
     return path, model
 
 

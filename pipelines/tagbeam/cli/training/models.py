@@ -33,7 +33,7 @@ def list_versions(inputs: list[str], registry: str, as_json: bool, flags: list[s
     versions = [version for _, version in sorted(ledger.versions.items())]
     quarantine = [*ledger.quarantine.items(), *ledger.feed_quarantine.items()]
     if as_json:
-        shown = ("time", "accuracy", "words", "files", "parent", "checksum")
+        shown = ("time", "accuracy", "words", "untagged_words", "files", "parent", "checksum")
         rows = [
             {"version": version.number, "model": opened.path(version.model)}
             | {name: getattr(version, name) for name in shown}
@@ -43,10 +43,13 @@ def list_versions(inputs: list[str], registry: str, as_json: bool, flags: list[s
         state = {"current": ledger.current, "best": ledger.best}
         click.echo(json.dumps(state | {"versions": rows, "quarantine": held}))
         return
-    click.echo(f"{'Version':>7}  {'Time':25}{'Accuracy':>10}{'Files':>9}{'Words':>16}")
+    click.echo(
+        f"{'Version':>7}  {'Time':25}{'Accuracy':>10}{'Files':>9}{'Words':>16}{'Untagged':>16}"
+    )
     for v in versions:
         mark = "  current" if v.number == ledger.current else ""
-        click.echo(f"{v.number:>7}  {v.time}{v.accuracy:>10.2%}{v.files:>9,}{v.words:>16,}{mark}")
+        sizes = f"{v.files:>9,}{v.words:>16,}{v.untagged_words:>16,}"
+        click.echo(f"{v.number:>7}  {v.time}{v.accuracy:>10.2%}{sizes}{mark}")
     for path, each in quarantine:
         click.echo(f"In quarantine: {printable(path)} ({printable(each.reason)})")
 

@@ -125,7 +125,12 @@ def _summary(report: Report) -> Iterator[str]:
         if kind == "quarantined":
             yield f"In quarantine: {path} ({reason})"
         else:
-            yield f"Left out: {reason}" if reason.startswith(path) else f"Left out {path}: {reason}"
+            names_it = path.endswith(reason.partition(":")[0].removeprefix("./"))
+            yield (
+                f"Left out: {reason}"
+                if names_it or reason.startswith(path)
+                else f"Left out {path}: {reason}"
+            )
     if report.forgotten:
         yield f"Forgot the untagged text of {report.forgotten:,} deleted or changed files."
     if report.untagged_total:

@@ -245,6 +245,7 @@ class Night:
             len(ledger.accepted),
             ledger.current,
             model.column,
+            ledger.feed.words,
         )
         scores = {
             name: getattr(score, name)

@@ -93,10 +93,13 @@ class Watcher:
 
         It does not if no new file explains why a folder changed, or if a link may repeat a file.
         """
+        names = sum(map(len, self._seen.values()))
         listing = storage.find(self.folder, self._glob, outside=self._output, seen=self._seen)
+        has_grown = sum(map(len, self._seen.values())) > names
         real, now = storage.join(storage.identity(self.folder), ""), time.monotonic()
         new = [entry for entry in listing.files if entry.stamp != self._stamps.get(entry.path)]
-        if not new or not all(it.is_regular and it.identity == real + it.name for it in new):
+        are_plain = all(it.is_regular and it.identity == real + it.name for it in new)
+        if not (new or has_grown) or not are_plain:
             return False
         self._stamps |= {entry.path: entry.stamp for entry in new}
         self._changed_at |= {entry.path: now for entry in new}

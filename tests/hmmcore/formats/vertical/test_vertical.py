@@ -148,7 +148,7 @@ def test_xml_is_read_in_the_encoding_that_it_declares_and_converts():
     ("xml", "cause"),
     [
         ("<p>\n<b></p>", "2: not well-formed"),
-        ("", "1: not well-formed"),
+        ("", "1: the file is empty"),
         (
             '<!DOCTYPE p [<!ENTITY e SYSTEM "other.txt">]><p>&e;</p>',
             "1: 'other.txt' is another file",

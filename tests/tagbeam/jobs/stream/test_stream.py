@@ -400,3 +400,19 @@ def test_tables_and_xml_are_tagged_as_they_arrive(running, inbox, out, registry)
     (row,) = table_of((out / "a.parquet").read_bytes()).to_pylist()
     assert json.loads((out / "b.jsonl").read_bytes()) == row | {"id": "7"}
     assert f"<s>\nx\t{row['tags'][0]}\n</s>" in (out / "c.vrt").read_text()
+
+
+def test_new_and_replaced_files_are_noticed_without_a_full_listing(tmp_path, monkeypatch):
+    (inbox := tmp_path / "in").mkdir()
+    (inbox / "old.tok").write_text("a")
+    watcher = Watcher(str(inbox), 0, str(tmp_path / "out"))
+    monkeypatch.setattr("tagbeam.jobs.stream.watching._IDLE_SHARE", 1e-12)
+    assert [each.name for each in watcher.poll()] == ["old.tok"]
+    monkeypatch.delattr(Watcher, "_list")
+    for name in ("new.tok", "old.tok"):
+        time.sleep(0.02)  # A folder's stamp is only as fine as the system's tick.
+        (inbox / f".{name}").write_text("b c")
+        assert watcher.poll() == []
+        time.sleep(0.02)
+        (inbox / f".{name}").rename(inbox / name)
+        assert [each.name for each in watcher.poll()] == [name]

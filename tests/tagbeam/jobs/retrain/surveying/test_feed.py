@@ -55,6 +55,7 @@ def test_a_rolling_feed_gives_the_model_of_all_that_was_taken_in(feed):
     assert report["untagged_total"] > 1.9 * report["untagged_words"]
     assert 0 < report["current_unknown_accuracy"] != report["candidate_unknown_accuracy"] > 0
     assert "Its unknown words: " in feed.site.said
+    assert feed.site.models("list")["versions"][-1]["untagged_words"] == report["untagged_total"]
     feed.put(2, prose(3, 500))
     feed.night()
     feed.remove(2)
