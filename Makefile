@@ -13,7 +13,7 @@ demo: install
 test: install
 	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist worksteal
 
-# The fuzzer, and the floors of accuracy on the corpora in $TAGBEAM_CORPORA.
+# The fuzzer, long runs of nights, and the floors of accuracy on the corpora in $TAGBEAM_CORPORA.
 test-slow: install
 	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile -m slow
 

@@ -49,6 +49,7 @@ for line in sys.stdin:
 
 
 @pytest.mark.parametrize(("fault", "code"), [("kill", -9), ("full", 1)])
+@pytest.mark.slow
 def test_a_fault_at_any_write_leaves_a_model_and_the_next_run_recovers(site, python, fault, code):
     a, b, c, *_ = site.parts
     site.put("a", a)

@@ -24,6 +24,7 @@ def brief(report):
 
 
 @pytest.mark.parametrize("site", ["disk", "s3"], indirect=True)
+@pytest.mark.slow
 def test_ten_nights(site):
     a, b, c, d, e, f, g, h = site.parts
     c = c + h

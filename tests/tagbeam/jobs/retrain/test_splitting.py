@@ -8,6 +8,8 @@ import pytest
 import treebanks
 from tagbeam.models import load_model
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def bank(site, heldout):

@@ -11,6 +11,8 @@ from tagbeam.jobs.retrain.night import Night
 from tagbeam.models import load_model
 from untagged import prose
 
+pytestmark = pytest.mark.slow
+
 
 class Feed:
     """A folder of raw text beside a site, whose file N holds the text of seed N."""
