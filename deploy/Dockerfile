@@ -17,7 +17,7 @@ RUN pip install --no-cache-dir "apache-beam==${BEAM_VERSION}" "/tmp/source[aws,g
     && rm -r /tmp/source
 
 # The kernels are compiled into the install, for any CPU of this architecture. Every user reads them
-# there, and only root can change them. If all your machines allow it, x86-64-v3 is quicker.
+# there, and only root can change them. If all your machines allow it, x86-64-v3 may be quicker.
 ARG CPU=generic
 ENV NUMBA_CPU_NAME=${CPU} NUMBA_CPU_FEATURES=""
 COPY deploy/compile_kernels.py /opt/

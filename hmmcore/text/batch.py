@@ -20,6 +20,8 @@ def respelt(
     data: bytes, spans: I32, chosen: I32 | I64, pattern: str, replacement: Replacement
 ) -> tuple[bytes, I32]:
     """With a regular expression replaced in some strings, whose new spellings follow the data."""
+    if not len(chosen):
+        return data, spans
     old = (data[start:end].decode() for start, end in spans[chosen].tolist())
     new = [re.sub(pattern, replacement, each).encode() for each in old]
     bounds, spans = np.cumsum([len(data), *map(len, new)]), spans.copy()
@@ -111,8 +113,6 @@ class Batch:
 
     def respelt(self, chosen: I32 | I64, pattern: str, replacement: Replacement) -> Batch:
         """With a regular expression replaced in some words."""
-        if not len(chosen):
-            return self
         data, words = respelt(self.data, self.words, chosen, pattern, replacement)
         return replace(self, data=data, words=words)
 

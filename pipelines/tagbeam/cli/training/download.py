@@ -52,6 +52,9 @@ def _next_steps(treebank: Treebank) -> str:
         return "This treebank has no training set. Use it with tagbeam evaluate."
     model = treebank.files[0].name.partition("-")[0] + ".hmm"
     folder = str(treebank.folder)
-    folder = "./" * folder.startswith("-") + folder
-    commands = [["train", folder, "-o", model], *[["evaluate", folder, "-m", model]] * test]
+    if folder.startswith("-"):  # It would be read as an option.
+        folder = f"./{folder}"
+    commands = [["train", folder, "-o", model]]
+    if test:
+        commands.append(["evaluate", folder, "-m", model])
     return "\n  ".join(["Next:", *(f"{program()} {shlex.join(words)}" for words in commands)])
